@@ -1,0 +1,53 @@
+"""What every test shares: R's answers, seeded property tests, and the reasons to skip."""
+
+import functools
+import json
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+os.environ["COURSE_OFFLINE"] = "1"
+os.environ["MPLBACKEND"] = "agg"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+
+CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "chrome"])), None)
+
+
+@functools.cache
+def lacking(marker):
+    """Why tests with this marker cannot run here, or None if they can."""
+    if marker == "needs_browser" and not CHROMIUM:
+        return "Chromium is not on PATH"
+    if marker == "needs_r":
+        load = (
+            "library(survival); library(MASS); library(pROC); library(jsonlite); library(glmmTMB)"
+        )
+        if not shutil.which("Rscript"):
+            return "Rscript is not on PATH"
+        if subprocess.run(["Rscript", "-e", load], capture_output=True).returncode:
+            return "R lacks one of survival, MASS, pROC, jsonlite and glmmTMB"
+    if marker == "needs_data":
+        from course import datasets
+
+        try:
+            datasets.goats(), datasets.fishers()
+        except OSError:
+            return "the goat and fisher data are not here: run `course data`"
+    return None
+
+
+def pytest_runtest_setup(item):
+    for marker in item.iter_markers():
+        if reason := lacking(marker.name):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@pytest.fixture(scope="session")
+def r_values():
+    return json.loads((Path(__file__).parent / "reference" / "r_values.json").read_text())
