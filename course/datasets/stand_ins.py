@@ -75,7 +75,8 @@ def _terrain(centre: float, size: int, random: np.random.Generator) -> pd.DataFr
 def fishers(rng: int = 11) -> pd.DataFrame:
     """Six fishers that agree about distance from home and disagree about land use 2."""
     random = np.random.default_rng(rng)
-    shape = animals, steps, options = len(FISHER_SEXES), 100, 3
+    animals, steps, options = len(FISHER_SEXES), 100, 3
+    shape = (animals, steps, options)
     animal, step, option = np.indices(shape)
     # A step's options lie close together, compared with how far apart the steps are.
     start = random.gamma(1.5, 1 / 1.5, (animals, steps, 1))
