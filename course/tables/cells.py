@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,13 +14,14 @@ MISSING = {"NA", "N/A", "<NA>", "#N/A", "#DIV/0!"}
 # Among text these could be levels (Na is sodium), so they mean missing only among numbers.
 MISSING_NUMBER = {"na", "n/a", "n.a.", "nan", "null", "."}
 EXCEL_ERROR = re.compile(r"#(REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})")
-INVISIBLE = dict.fromkeys(map(ord, "\u200b\ufeff\x1a"))
+# Invisible characters go, and the full-width ones of East Asian keyboards become ordinary.
+PLAIN = dict.fromkeys(map(ord, "\u200b\ufeff\x1a")) | {c + 0xFEE0: c for c in range(33, 127)}
 
 
 def clean(cell: str) -> str:
     """A cell with no padding, with single spaces, and with one spelling of each accent."""
     if not cell.isascii() or "\x1a" in cell:
-        cell = unicodedata.normalize("NFC", cell).translate(INVISIBLE)
+        cell = unicodedata.normalize("NFC", cell).translate(PLAIN)
     return " ".join(cell.split())
 
 
@@ -46,7 +48,9 @@ def convert(
     table = body.copy(deep=False)
     for name, column in typed.items():
         table[name] = column.converted(separator, decimal, marks_seen)
-    return table
+    floats = table.select_dtypes(float)
+    whole = [name for name, x in floats.items() if ((x == x.round()) & (x.abs() < 2**53)).all()]
+    return table.astype(dict.fromkeys(whole, "int64"))
 
 
 class _Column:
@@ -77,21 +81,18 @@ class _Column:
             return self._as_numbers(self._mark(separator, decimal, marks_seen))
         words = {cell.upper() for cell in self.filled}
         if words <= {"TRUE", "FALSE"} or set(self.filled) == {"T", "F"}:
-            truth = self._spread([None if is_missing(c) else c[0] in "Tt" for c in self.distinct])
-            return truth.astype("boolean" if truth.hasnans else bool)
+            values = [None if is_missing(cell) else cell[0] in "Tt" for cell in self.distinct]
+            truth = self._spread(values, "boolean")
+            return truth if truth.hasnans else truth.astype(bool)
         text = [None if cell in MISSING else cell for cell in self.distinct]
         if self.marks == {","}:
             numerals, to_python = set(self.numerals), numbers.TO_PYTHON[","]
             text = [c.translate(to_python) if c and c in numerals else c for c in text]
-        spread = self._spread(text)
-        return spread.astype(str).where(spread.notna())
+        return self._spread(text, "str")
 
     def _as_numbers(self, mark: str) -> pd.Series:
         values = [np.nan if is_missing(c) else numbers.value(c, mark) for c in self.distinct]
-        column = self._spread(values).astype(float)
-        written_whole = not any(mark in cell for cell in self.numerals)
-        whole = written_whole and ((column.abs() < 2**53) & (column == column.round())).all()
-        return column.astype("int64") if whole else column
+        return self._spread(values, "float64")
 
     def _mark(self, separator: str, decimal: str | None, marks_seen: set[str]) -> str:
         """The decimal mark, from the column itself if it can tell, or else from the whole file."""
@@ -119,10 +120,9 @@ class _Column:
             "decimal=','."
         )
 
-    def _spread(self, values: list[float] | list[bool | None] | list[str | None]) -> pd.Series:
+    def _spread(self, values: Sequence[object], dtype: str) -> pd.Series:
         # An empty cell has the code -1, which picks the None at the end.
-        spread = np.array([*values, None], dtype=object)[self.codes]
-        return pd.Series(spread, self.column.index, dtype=object)
+        return pd.Series([*values, None], dtype=dtype).take(self.codes).set_axis(self.column.index)
 
     def _place(self, cell: str) -> str:
         row = (self.column == cell).idxmax()

@@ -14,6 +14,7 @@ from course.tables import cells, layout, limits, numbers
 
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 SEPARATORS = "\t;,|"  # in order of preference, when two split a file equally well
+CHUNK = 250_000  # bytes searched at a time
 SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)  # Excel's hint
 
 
@@ -39,13 +40,14 @@ def read(
 
 
 def _decode(content: bytes, encoding: str | None) -> str:
-    match = charset_normalizer.from_bytes(
+    readings = charset_normalizer.from_bytes(
         content,
         cp_isolation=[encoding] if encoding else ENCODINGS,
         threshold=10.0,  # tables look like noise to a detector that expects prose
         preemptive_behaviour=False,
-        language_threshold=1.0,
-    ).best()
+    )
+    # The detector's ranking can garble a short table, and valid UTF-8 is never an accident.
+    match = min(readings, key=lambda r: "utf_8" not in r.could_be_from_charset, default=None)
     if match is None or "\0" in (text := str(match)):
         raise ValueError(
             f"it is not text in {encoding or 'Unicode or Western European'} encoding. If it is a "
@@ -101,7 +103,7 @@ def _split(data: bytes, separator: str, decimal: str | None, as_text: bool) -> l
     body = _parse(data, separator, header + 1, width, mark, plain)
     # pandas pads a short row in silence, so count cells wherever that may have happened.
     counts = pd.Series(dtype=int)
-    if body is None or width > len(names) or body[len(names) - 1].hasnans:
+    if body is None or width > len(names) or _may_be_padded(body, data, separator, header + 1):
         counts = _count_cells(data, separator, header + 1, len(names))
     if body is None:
         body = _parse(data, separator, header + 1, max([width, *counts]), mark, plain)
@@ -112,7 +114,7 @@ def _split(data: bytes, separator: str, decimal: str | None, as_text: bool) -> l
     _refuse_swallowed_rows(body, separator, len(names), data)
     named = max(j for j, name in enumerate(names, 1) if name)
     short_rows = dict(counts[counts < named].items())
-    marks_seen = {mark for j in plain if body[j].dtype.kind == "f" and (body[j] % 1 > 0).any()}
+    marks_seen = {mark for j in plain if _has_fractions(body[j])}
     return layout.Grid(names, body, separator, marks_seen, short_rows)  # type: ignore[arg-type]
 
 
@@ -155,10 +157,11 @@ def _parse(
     data: bytes, separator: str, skip: int, width: int, mark: str, plain: set[int]
 ) -> pd.DataFrame | None:
     """The cells under the header, or None if a row is wider than `width` or a quote is open."""
-    limits.check_cells(data.count(b"\n"), width)
+    if len(data) * width > limits.MAX_CELLS:
+        limits.check_cells(data.count(b"\n"), width)
     try:
         body = pd.read_csv(
-            io.BytesIO(data[_offset(data, separator, skip) :]),
+            _after_rows(data, separator, skip),
             sep=separator,
             header=None,
             names=range(width),
@@ -174,21 +177,47 @@ def _parse(
         return None
     body.index = pd.RangeIndex(skip + 1, skip + 1 + len(body))
     doubtful = {j for j in plain if body[j].dtype.kind not in "if"}
-    whole = {j for j in plain - doubtful if not (body[j] % 1 > 0).any()}
+    whole = {j for j in plain - doubtful if not _has_fractions(body[j])}
     doubtful |= {j for j in whole if body[j].abs().max() >= 1e15}
-    edge = re.escape(separator) + '\n "'
-    if whole and re.search(rf"0(?<=[{edge}]0)\d+(?![^{edge}])".encode(), data):  # such as 007
+    if whole and _has_leading_zeros(data, separator):
         doubtful |= whole
     return _parse(data, separator, skip, width, mark, plain - doubtful) if doubtful else body
 
 
-def _offset(data: bytes, separator: str, rows: int) -> int:
-    """Where the first so many rows end. A quoted cell may span lines."""
+def _has_leading_zeros(data: bytes, separator: str) -> bool:
+    """Whether a cell anywhere may be like 007. A regular expression is too slow for this."""
+    edges = list(f'{separator}\n "'.encode())
+    for start in range(0, len(data), CHUNK):
+        chunk = np.frombuffer(data[start : start + CHUNK + 3], np.uint8)
+        before = chunk[:-2]
+        opens = np.any([before == edge for edge in edges], axis=0)
+        hits = np.flatnonzero(opens & (chunk[1:-1] == ord("0")) & (chunk[2:] - ord("0") < 10))
+        # The 08 of a time such as 08:30 is no cause for doubt.
+        if not np.isin(chunk.take(hits + 3, mode="clip"), list(b":/-")).all():
+            return True
+    return False
+
+
+def _has_fractions(column: pd.Series) -> bool:
+    return column.dtype.kind == "f" and bool((np.floor(column) < column).any())
+
+
+def _after_rows(data: bytes, separator: str, rows: int) -> io.BytesIO:
+    """The file from the end of its first so many rows. A quoted cell may span lines."""
     stream = io.BytesIO(data)
     reader = csv.reader(map(bytes.decode, stream), delimiter=separator, skipinitialspace=True)
     for _ in itertools.islice(reader, rows):
         pass
-    return stream.tell()
+    return stream
+
+
+def _may_be_padded(body: pd.DataFrame, data: bytes, separator: str, skip: int) -> bool:
+    if not body.iloc[:, -1].hasnans:
+        return False
+    if separator == " " or b'"' in data:
+        return True
+    found = data.count(separator.encode(), _after_rows(data, separator, skip).tell())
+    return found != body.size - len(body)
 
 
 def _count_cells(data: bytes, separator: str, skip: int, expected: int) -> pd.Series:
@@ -210,9 +239,12 @@ def _refuse_swallowed_rows(body: pd.DataFrame, separator: str, width: int, data:
     """Two stray quotation marks, such as ditto marks, make one cell of all the rows between."""
     if b'"' not in data:
         return
-    for _, column in body.select_dtypes(exclude="number").items():
+    for j in np.flatnonzero(body.dtypes == np.dtype(object)):
+        column = body[j]
         for cell in column.dropna().unique():
-            if "\n" in cell and cell.count(separator) == (width - 1) * cell.count("\n") > 0:
+            # Such a cell holds the rest of its own row, and then whole rows or parts of them.
+            counts = [line.count(separator) for line in cell.split("\n")] if "\n" in cell else []
+            if any(counts) and counts[0] == width - 1 - j and set(counts[1:-1]) <= {width - 1}:
                 raise ValueError(
                     f'a quotation mark (") in row {(column == cell).idxmax()} joins the rows '
                     "after it into one cell. Delete it, or write out the value that it stands for."

@@ -13,7 +13,7 @@ SAMPLE_ROWS = 1000  # how many rows are studied to learn a file's layout
 FOOTER_ROWS = 30
 ROW_NAMES = ""  # the name under which R's row-name column travels
 SUMMARY = re.compile(r"(.*\b)?(sub)?(totals?|sum|summe|gesamt|mean|average)\b.*", re.IGNORECASE)
-NOTE = re.compile(r"[#*†]|.*:|(\S+ ){3}|(notes?|source|end)\b", re.IGNORECASE)
+NOTE = re.compile(r"[#*†]|.*:|(notes?|source|end)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -79,6 +79,10 @@ def _columns(rows: list[list[str]]) -> list[list[str]]:
     return [list(column) for column in itertools.zip_longest(*rows, fillvalue="")]
 
 
+def _has_numbers(row: list[str]) -> bool:
+    return any(map(numbers.is_number, row))
+
+
 def _quote(row: list[str]) -> str:
     text = ", ".join(filter(None, row))
     return repr(text if len(text) <= 60 else text[:57] + "...")
@@ -86,9 +90,8 @@ def _quote(row: list[str]) -> str:
 
 def tidy(grid: Grid, remarks: list[str]) -> pd.DataFrame:
     """The rows of data alone, with cleaned cells and named columns."""
-    body = pd.DataFrame({j: _cleaned(column) for j, column in grid.body.items()})
-    body = body[body.notna().any(axis=1)]
-    body = body[~_repeats_header(body, grid.names)]
+    body = pd.DataFrame({j: _cleaned(column) for j, column in grid.body.items()}, copy=False)
+    body = body[body.notna().any(axis=1) & ~_repeats_header(body, grid.names)]
     sample = _columns(_rows(body.head(SAMPLE_ROWS)))
     numeric = [j for j, column in enumerate(sample) if cells.mostly_numbers(column)]
     asides = _comments(body)
@@ -120,7 +123,13 @@ def _cleaned(column: pd.Series) -> pd.Series:
 
 
 def _rows(part: pd.DataFrame) -> list[list[str]]:
-    return [["" if pd.isna(cell) else str(cell) for cell in row] for row in part.to_numpy(object)]
+    return [list(map(_as_typed, row)) for row in part.to_numpy(object)]
+
+
+def _as_typed(cell: str | float | None) -> str:
+    if isinstance(cell, str):
+        return cell
+    return "" if pd.isna(cell) else str(cell).removesuffix(".0")
 
 
 def _repeats_header(body: pd.DataFrame, names: list[str]) -> pd.Series:
@@ -137,7 +146,7 @@ def _comments(body: pd.DataFrame) -> dict[int, str]:
         return {}
     marked = body[body[0].isin([c for c in body[0].dropna().unique() if c.startswith("# ")])]
     rows = zip(marked.index, _rows(marked), strict=True)
-    return {number: _quote(row) for number, row in rows if not any(map(numbers.is_number, row))}
+    return {number: _quote(row) for number, row in rows if not _has_numbers(row)}
 
 
 def _footer(body: pd.DataFrame, numeric: list[int], short_rows: dict[int, int]) -> dict[int, str]:
@@ -153,10 +162,11 @@ def _footer(body: pd.DataFrame, numeric: list[int], short_rows: dict[int, int]) 
         label, column = filled[0], row.index(filled[0])
         set_apart = len(gaps) > 0 and tail.index[0] < gaps[0] <= number
         sparse = len(filled) < width and (len(filled) == 1 or number in short_rows)
-        prose = bool(NOTE.match(label)) and (bool(numeric) or set_apart or number in short_rows)
+        wordy = len(label.split()) > 2 + len(rows[0][0].split()) * 2
+        prose = NOTE.match(label) is not None or wordy
         if label.endswith(":") and len(filled) < width:
             aside = True
-        elif sparse and cells.is_word(label) and not any(map(numbers.is_number, filled)):
+        elif sparse and cells.is_word(label) and not _has_numbers(row):
             aside = (prose and column == 0) or column in numeric or (set_apart and bool(numeric))
         else:
             aside = False
@@ -215,10 +225,12 @@ def _floats(column: pd.Series) -> pd.Series:
 def _refuse_subtotals(body: pd.DataFrame, numeric: list[int]) -> None:
     for j in body.select_dtypes(exclude="number").columns[:2]:
         labels = [cell for cell in body[j].dropna().unique() if "total" in cell.lower()]
+        if not labels:
+            continue
         positions = np.flatnonzero(body[j].isin(labels))[:FOOTER_ROWS]
         rows = _rows(body.iloc[positions])
         blocks = [body.iloc[a + 1 : b] for a, b in itertools.pairwise([-1, *positions])]
-        if rows and all(map(_adds_up, blocks, rows, itertools.repeat(numeric))):
+        if all(map(_adds_up, blocks, rows, itertools.repeat(numeric))):
             raise ValueError(
                 f"row {body.index[positions[0]]} ({_quote(rows[0])}) is a total of the rows above "
                 "it. Delete the totals, so that each row is one observation."
@@ -227,14 +239,16 @@ def _refuse_subtotals(body: pd.DataFrame, numeric: list[int]) -> None:
 
 def _refuse_second_header(body: pd.DataFrame, numeric: list[int]) -> None:
     """Units under the header, or another table below, would turn every number into text."""
-    if len(numeric) < 2 or any(body[j].dtype != object for j in numeric):
-        return
     starts = body[np.diff(body.index, prepend=-1) > 1].head(SAMPLE_ROWS)
     for number, row in zip(starts.index, _rows(starts), strict=True):
-        if all(cells.is_word(row[j]) for j in numeric) and len({row[j] for j in numeric}) > 1:
+        found = [row[j] for j in numeric if not cells.is_missing(row[j])]
+        headings = len(set(found)) > 1 and all(map(cells.is_word, found))
+        units = number == body.index[0] and not row[0] and not re.search(r"\b\d", " ".join(row))
+        if headings or (units and len(found) > 1):
             raise ValueError(
-                f"row {number} ({_quote(row)}) looks like a second header, with words where the "
-                "other rows have numbers. Keep one table to a sheet, with one row of names."
+                f"row {number} ({_quote(row)}) looks like units or a second header, since it "
+                "has text where the other rows have numbers. "
+                "Keep one table to a sheet, with one row of names."
             )
 
 
@@ -254,7 +268,7 @@ def _named(body: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         if name in named:
             raise ValueError(f"two columns are named {name!r}. Give each its own name.")
         named[name] = column
-    return pd.DataFrame(named)
+    return pd.DataFrame(named, copy=False)
 
 
 def _could_be_row_names(column: pd.Series) -> bool:

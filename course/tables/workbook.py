@@ -41,8 +41,10 @@ def _read_rows(content: bytes, name: str | None) -> list[list[str]]:
     for sheet in book.worksheets:
         sheet.reset_dimensions()  # some programs record the wrong size, which would lose rows
     filled = [s.title for s in book.worksheets if any(map(any, s.iter_rows(values_only=True)))]
-    visible = [title for title in filled if book[title].sheet_state == "visible"]
-    sheet = book[layout.choose(filled if name else visible, name, "sheet")]
+    if name is None:
+        visible = [title for title in filled if book[title].sheet_state == "visible"]
+        filled = [title for title in visible if not _is_notes(book[title])] or visible
+    sheet = book[layout.choose(filled, name, "sheet")]
     rows, width = [], 0
     for row in sheet.iter_rows():
         texts = list(map(_text, row))
@@ -62,6 +64,12 @@ def _read_rows(content: bytes, name: str | None) -> list[list[str]]:
         left, top, _, bottom = openpyxl.utils.range_boundaries(area.decode())
         _fill_down(rows[top - 1 : bottom], left - 1)
     return rows
+
+
+def _is_notes(sheet: Any) -> bool:
+    """Whether a sheet holds only lines of text, as a "Read me" does."""
+    rows = ([v for v in row if v is not None] for row in sheet.iter_rows(values_only=True))
+    return all(len(row) == 1 and isinstance(row[0], str) for row in rows if row)
 
 
 def _fill_down(rows: list[list[str]], column: int) -> None:
