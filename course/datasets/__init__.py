@@ -93,7 +93,7 @@ def fishers(*, simulated: bool = False) -> pd.DataFrame:
 
 
 def _shipped(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_name(f"{name}.csv"), float_precision="round_trip")
+    return pd.read_csv(Path(__file__).with_name(f"{name}.csv"))
 
 
 def _downloaded(name: str, dtypes: dict[str, str]) -> pd.DataFrame:
