@@ -1,0 +1,128 @@
+"""Confidence limits: Wald, profile likelihood and bootstrap."""
+
+import math
+import warnings
+from collections.abc import Callable
+from typing import Protocol
+
+import numpy as np
+from scipy.linalg import null_space
+from scipy.special import ndtri
+
+from ..stages import maximize
+from .columns import Floats
+
+MAX_REPLICATES = 1_000_000
+JUMPS = 8
+
+
+class Likelihood(Protocol):
+    """A log-likelihood, and its gradient and Hessian, as functions of working coefficients."""
+
+    def loglik(self, coef: Floats) -> float: ...
+
+    def derivatives(self, coef: Floats) -> tuple[Floats, Floats]: ...
+
+
+def critical_z(level: float) -> float:
+    """How many standard errors reach to each end of an interval: 1.96 for 0.95."""
+    if not 0 < level < 1:
+        raise ValueError(f"level must be between 0 and 1, but it is {level}. For 95%, use 0.95.")
+    return float(ndtri((1 + level) / 2))
+
+
+def profile_limits(likelihood: Likelihood, peak: Floats, directions: Floats, z: float) -> Floats:
+    """For each row, how low and how high `row @ coef` can go for a fall of z²/2 from the peak."""
+    target = likelihood.loglik(peak) - z**2 / 2
+    covariance = np.linalg.inv(-likelihood.derivatives(peak)[1])
+    limits = []
+    for direction in directions:
+        along = covariance @ direction
+        wald = z * along / math.sqrt(direction @ along)
+        for sign in (-1, 1):
+            limit = _jump(likelihood, peak + sign * wald, sign * direction, target)
+            if limit is None:
+                limit = _bracket(likelihood, peak, sign * wald, direction, target)
+            limits.append(direction @ limit)
+    return np.reshape(limits, (-1, 2))
+
+
+def _jump(likelihood: Likelihood, coef: Floats, direction: Floats, target: float) -> Floats | None:
+    """Newton's method straight to a limit (Venzon and Moolgavkar 1988), or None if it strays.
+
+    Each jump treats the hill as a parabola, and goes to the far end of its target contour.
+    """
+    for _ in range(JUMPS):
+        gradient, hessian = likelihood.derivatives(coef)
+        try:
+            uphill, along = np.linalg.solve(-hessian, np.array([gradient, direction]).T).T
+        except np.linalg.LinAlgError:
+            return None
+        with np.errstate(all="ignore"):
+            height = likelihood.loglik(coef) + gradient @ uphill / 2 - target
+            step = uphill + along * np.sqrt(2 * height / (direction @ along))
+            length = abs(step @ hessian @ step)
+        if not length < 100:
+            return None
+        coef = coef + step
+        if length < 1e-9:
+            return np.asarray(coef)
+    return None
+
+
+def _bracket(
+    likelihood: Likelihood, peak: Floats, wald: Floats, direction: Floats, target: float
+) -> Floats:
+    """A limit on a lopsided hill: walk outwards, maximizing the rest, to the target."""
+    from scipy.optimize import brentq  # slow to import, and most limits do without it
+
+    free = null_space(direction[None])
+    visited = {0.0: np.zeros(free.shape[1])}
+
+    def above_target(distance: float) -> float:
+        base = peak + distance * wald
+        if not free.size:
+            return likelihood.loglik(base) - target
+
+        def derivatives(rest: Floats) -> tuple[Floats, Floats]:
+            gradient, hessian = likelihood.derivatives(base + free @ rest)
+            return gradient @ free, free.T @ hessian @ free
+
+        start = visited[min(visited, key=lambda seen: abs(seen - distance))]
+        with warnings.catch_warnings(action="ignore"):  # only the height matters, flat top or not
+            best = maximize(
+                lambda rest: likelihood.loglik(base + free @ rest), start, derivatives=derivatives
+            )
+        visited[distance] = best.coef
+        return best.loglik - target
+
+    inside, outside = 0.0, 0.25
+    while above_target(outside) > 0:
+        inside, outside = outside, 2 * outside
+    return peak + brentq(above_target, inside, outside, xtol=1e-10) * wald
+
+
+def bootstrap(replicate: Callable[[], Floats | None], count: int) -> tuple[Floats, int]:
+    """The estimates from `count` resamples, and how many of them had no estimate."""
+    from tqdm import tqdm
+
+    if not isinstance(count, int | np.integer) or not 2 <= count <= MAX_REPLICATES:
+        raise ValueError(
+            f"replicates must be a whole number from 2 to {MAX_REPLICATES:,}, but it is {count}."
+        )
+    rounds = tqdm(range(count), desc="Bootstrap", unit="fit", delay=2, leave=False)
+    estimates = [coef for _ in rounds if (coef := replicate()) is not None]
+    failed = count - len(estimates)
+    problem = (
+        f"{failed:,} of {count:,} bootstrap samples had no finite estimate, through separation or "
+        "a missing level"
+    )
+    if failed > count / 2:
+        raise ValueError(f"{problem}. The data are too few to resample: use method='profile'.")
+    if failed:
+        warnings.warn(
+            f"{problem}, and were left out. They are the most extreme samples, so the interval "
+            "may be too narrow: compare it with method='profile'.",
+            stacklevel=4,
+        )
+    return np.array(estimates), failed

@@ -1,0 +1,162 @@
+"""Read the left-hand side of a formula as successes and failures."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .columns import NUMBER, Flags, Floats, Groups, as_numbers, check_not_numbers, label, quoted
+from .design import Design
+
+ROUNDED_PROPORTION = 0.00501  # how far writing two decimals can move a proportion
+
+
+@dataclass(frozen=True)
+class Response:
+    """Counts for each row, before `weights` multiply them, and a sentence on what they count."""
+
+    successes: Floats
+    failures: Floats
+    note: str
+    weights: Floats | None = None
+    binary: bool = False
+
+
+def read_response(design: Design, trials: str | None, weights: str | None) -> Response:
+    """0/1, true/false, two levels, counts with trials, cbind() or proportions with weights."""
+    name, y = design.formula.response.text, design.response
+    weight = None if weights is None else design.numbers(weights)
+    if weight is not None:
+        _require(design, np.isfinite(weight) & (weight >= 0), f"{weights}", weight, "0 or more")
+    if not isinstance(y, Groups) and y.ndim == 2:
+        if trials or not design.formula.response.is_call("cbind"):
+            raise ValueError(
+                f"Write cbind(successes, failures) ~ ..., or successes ~ ... with trials=, but not "
+                f"{name} ~ ...{' with trials=' if trials else ''}."
+            )
+        names = [arg.text for arg in design.formula.response.args]
+        successes, failures = (_counts(design, *pair) for pair in zip(names, y.T, strict=True))
+        note = f"Modelling the probability of a success: {names[0]} against {names[1]}."
+        return Response(successes, failures, note, weight)
+    if trials:
+        return Response(*_out_of(design, as_numbers(y), trials), weight)
+    if weights and weight is not None and not isinstance(y, Groups) and _are_proportions(y):
+        return _proportions(design, y, weights, weight)
+    events, note = binary_response(design)
+    return Response(events, 1 - events, note, weight, binary=True)
+
+
+def binary_response(design: Design) -> tuple[Floats, str]:
+    """The response as 0 and 1, and a sentence that says which value is the event."""
+    name, y = design.formula.response.text, design.response
+    if not isinstance(y, Groups):
+        if y.ndim > 1:
+            raise ValueError(f"The response must be one column of 0 and 1, not {name}.")
+        if not (valid := (y == 0) | (y == 1)).all():
+            raise _not_binary(design, y, ~valid)
+        return y, f"Modelling the probability that {name} is 1."
+    levels = list(y.levels) if y.kind == "logical" else y.seen()
+    if len(levels) > 2:
+        check_not_numbers(replace(y, kind="text"))
+        raise ValueError(
+            f"The response {name} must have two values, but it has {quoted(levels)}. Correct any "
+            f"slips, or name the event, as in {name} == {levels[-1]!r} ~ ..."
+        )
+    if len(levels) == 1:
+        raise same_outcome(name, repr(levels[0]))
+    numbers = [level.strip() for level in levels if NUMBER.fullmatch(level)]
+    if y.kind == "text" and numbers not in ([], ["0", "1"], ["0.0", "1.0"]):
+        raise ValueError(
+            f"The response {name} holds {quoted(levels)}, so it is not clear which is the "
+            f"event. Recode it as 0 and 1, or write {name} == {levels[1]!r} ~ ..."
+        )
+    events = y.spread([level == levels[1] for level in y.levels])
+    no, yes = levels if y.kind == "logical" else map(repr, levels)
+    return events, f"Modelling the probability that {name} is {yes} rather than {no}."
+
+
+def same_outcome(name: str, value: str) -> ValueError:
+    return ValueError(
+        f"{name} is {value} in every row being fitted. With only one outcome there is complete "
+        "separation and no finite estimate: the data must hold both outcomes."
+    )
+
+
+def _are_proportions(y: Floats) -> bool:
+    return bool(y.min() >= 0 and y.max() <= 1 and ((y > 0) & (y < 1)).any())
+
+
+def _not_binary(design: Design, y: Floats, wrong: Flags) -> ValueError:
+    name, values = design.formula.response.text, np.unique(y)
+    if _are_proportions(y):
+        return ValueError(
+            f"{name} holds proportions, such as {y[wrong][0]:g} in {design.row_name(wrong)}, but "
+            "the number of trials is not given, and 1 of 2 says less than 50 of 100. Pass the "
+            "column of trials as weights=, or write cbind(successes, failures) ~ ..."
+        )
+    if len(values) == 2:
+        low, high = map(label, values)
+        return ValueError(
+            f"{name} is coded {low} and {high}, not 0 and 1, so it is not clear which is the "
+            f"event. Say which, as in {name} == {high} ~ ..."
+        )
+    return ValueError(
+        f"{name} must be 0 or 1, but it is {label(y[wrong][0])} in {design.row_name(wrong)}. For "
+        f"presence write {name} > 0 ~ ...; for counts pass trials=; for percentages write "
+        f"{name}/100 ~ ... and pass the trials as weights=. Leave a missing value's cell empty."
+    )
+
+
+def _out_of(design: Design, y: Floats, trials: str) -> tuple[Floats, Floats, str]:
+    name = design.formula.response.text
+    if _are_proportions(y):
+        raise ValueError(
+            f"{name} holds proportions, but trials= goes with counts of successes. "
+            f"Pass weights={trials!r} instead."
+        )
+    successes, total = _counts(design, name, y), _counts(design, trials, design.numbers(trials))
+    if (over := successes > total).any():
+        raise ValueError(
+            f"{name} is {successes[over][0]:g} but {trials} is only {total[over][0]:g} in "
+            f"{design.row_name(over)}. Successes cannot exceed trials: correct that row."
+        )
+    return (
+        successes,
+        total - successes,
+        f"Modelling the probability of a success: {name} out of {trials}.",
+    )
+
+
+def _proportions(design: Design, y: Floats, weights: str, total: Floats) -> Response:
+    name = design.formula.response.text
+    total = _counts(design, weights, total)
+    successes = y * total
+    error = np.abs(successes - np.round(successes))
+    if (wrong := error > ROUNDED_PROPORTION * total).any():
+        raise ValueError(
+            f"{name} is {y[wrong][0]:g} of {total[wrong][0]:g} trials ({weights}) in "
+            f"{design.row_name(wrong)}, which is not a whole number of successes. weights= must "
+            "be the number of trials behind each proportion: check the row, or fit the counts."
+        )
+    note = f"Modelling the proportion {name}, with {weights} as the number of trials."
+    if error.max() > 1e-6:
+        note += " The proportions look rounded: the counts themselves would be more exact."
+    else:
+        successes = np.round(successes)
+    return Response(successes, total - successes, note)
+
+
+def _counts(design: Design, name: str, values: Floats) -> Floats:
+    whole = np.round(values)
+    with np.errstate(invalid="ignore"):
+        valid = (np.abs(values - whole) < 1e-6) & (whole >= 0)
+    _require(design, valid, name, values, "a whole number, 0 or more")
+    return whole
+
+
+def _require(design: Design, valid: Flags, name: str, values: Floats, rule: str) -> None:
+    if not valid.all():
+        hint = " Successes cannot exceed trials." if " - " in name and values[~valid][0] < 0 else ""
+        raise ValueError(
+            f"{name} must be {rule}, but it is {values[~valid][0]:g} in "
+            f"{design.row_name(~valid)}.{hint} Correct that row."
+        )

@@ -1,0 +1,93 @@
+"""A fit's summary in R's layout, as text and as HTML."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from textwrap import fill
+
+import numpy as np
+import pandas as pd
+
+from .columns import Floats
+
+STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
+LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Summary:
+    """What `fit.summary()` shows. `coefficients` is the table, at full precision."""
+
+    call: str
+    coefficients: pd.DataFrame
+    lines: Sequence[str]
+    notes: Sequence[str]
+
+    def __repr__(self) -> str:
+        rows = self._cells()
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = [
+            " ".join([name.ljust(widths[0]), *map(str.rjust, numbers, widths[1:]), stars]).rstrip()
+            for name, *numbers, stars in rows
+        ]
+        notes = [
+            fill(note, 80, subsequent_indent="  ", break_on_hyphens=False) for note in self.notes
+        ]
+        parts = [["Call:", self.call], ["Coefficients:", *table, "---", LEGEND], self.lines, notes]
+        return "\n\n".join("\n".join(part) for part in parts if part)
+
+    def _repr_html_(self) -> str:
+        def cell(tag: str, text: str, side: str, scope: str = "") -> str:
+            style = f"text-align:{side};padding:.15em .6em;white-space:nowrap"
+            return f'<{tag}{scope} style="{style}">{escape(text)}</{tag}>'
+
+        heads, *rows = self._cells()
+        heads[0], heads[-1] = "Coefficients", "Signif."
+        sides = ["left", "right", "right", "right", "right", "left"]
+        head = "".join(cell("th", *pair, ' scope="col"') for pair in zip(heads, sides, strict=True))
+        body = "".join(
+            "<tr>"
+            + cell("th", name, "left", ' scope="row"')
+            + "".join(cell("td", *pair) for pair in zip(rest, sides[1:], strict=True))
+            + "</tr>"
+            for name, *rest in rows
+        )
+        fixed = "font-family:monospace;font-size:.9em;margin:.6em 0;white-space:"
+        lines = escape("\n".join([LEGEND, "", *self.lines]))
+        notes = "".join(f'<p style="margin:.2em 0">{escape(note)}</p>' for note in self.notes)
+        # The two "ignore" classes stop MathJax from reading a $ in a column's name as maths.
+        return (
+            '<div class="fit-summary tex2jax_ignore mathjax_ignore" style="overflow-wrap:anywhere">'
+            f'<div style="{fixed}pre-wrap">{escape(self.call)}</div>'
+            '<div style="overflow-x:auto" tabindex="0" role="group" aria-label="Model summary">'
+            '<table style="border-collapse:collapse;font-variant-numeric:tabular-nums">'
+            f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+            f'<div style="{fixed}pre">{lines}</div></div>{notes}</div>'
+        )
+
+    def _cells(self) -> list[list[str]]:
+        estimate, se, z, p = self.coefficients.to_numpy().T
+        both = _aligned(np.concatenate([estimate, se]))
+        columns = [
+            list(map(str, self.coefficients.index)),
+            both[: len(se)],
+            both[len(se) :],
+            [f"{value:.3f}" for value in z],
+            list(map(p_text, p)),
+            [next((s for limit, s in STARS.items() if value < limit), "") for value in p],
+        ]
+        return [["", *self.coefficients.columns, ""], *map(list, zip(*columns, strict=True))]
+
+
+def p_text(p: float) -> str:
+    return "<2e-16" if p < 2e-16 else f"{p:#.3g}"
+
+
+def _aligned(numbers: Floats) -> list[str]:
+    """Decimals enough for four figures of the smallest, or powers of ten if that is too wide."""
+    sizes = np.abs(numbers[np.isfinite(numbers)])
+    # An estimate that is zero but for rounding should not set the format for the rest.
+    smallest = min(sizes[sizes > 1e-8 * np.nanmin(numbers[len(numbers) // 2 :])], default=1.0)
+    decimals = max(3 - int(np.floor(np.log10(smallest))), 1)
+    fixed = [f"{number:z.{decimals}f}" for number in numbers]
+    return fixed if max(map(len, fixed)) <= 12 else [f"{number:.3e}" for number in numbers]

@@ -1,0 +1,189 @@
+"""Work out a formula's variables on a table, using only its columns and a list of functions."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .columns import (
+    Floats,
+    Groups,
+    as_groups,
+    check_spelling,
+    listed,
+    logical,
+    quoted,
+    read_column,
+    suggestion,
+)
+from .functions import FALSE, FUNCTIONS, TRUE, Call, Value, is_flag
+from .syntax import Node, name_node
+
+MAX_RANGE = 1_000
+
+CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
+CONSTANTS |= {"pi": np.array(np.pi), "Inf": np.array(np.inf)}
+ARITHMETIC: dict[str, Callable[..., Any]] = {
+    "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
+    "%%": np.mod, "%/%": np.floor_divide,
+}  # fmt: skip
+COMPARISONS: dict[str, Callable[..., Any]] = {
+    "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater,
+    ">=": np.greater_equal,
+}  # fmt: skip
+
+_signature = functools.cache(inspect.signature)
+
+
+class Variables:
+    """Evaluates pieces of a formula on one table. Pass `fitted` when the rows are new ones."""
+
+    def __init__(self, table: pd.DataFrame, fitted: "Variables | None" = None) -> None:
+        self.table = table
+        self.fitted = fitted
+        self.memory: dict[str, Any] = dict(fitted.memory) if fitted else {}
+        self.columns: dict[str, Floats | Groups] = {}
+
+    def __call__(self, node: Node) -> Floats | Groups:
+        """The variable's value in every row. A value that cannot be computed is NaN or infinite."""
+        with np.errstate(all="ignore"):
+            value = self.evaluate(node)
+        if isinstance(value, str | tuple) or not self.columns_in(node):
+            if node.is_call("offset"):
+                return np.broadcast_to(np.asarray(value, float), len(self.table))
+            raise ValueError(f"{node.text} does not give one value a row. Name a column in it.")
+        if np.shape(value.codes if isinstance(value, Groups) else value)[:1] != (len(self.table),):
+            raise ValueError(f"{node.text} is the same in every row. Leave it out.")
+        return value
+
+    def columns_in(self, node: Node) -> list[str]:
+        return [name for name in node.names() if not self.is_constant(name)]
+
+    def is_constant(self, name: str) -> bool:
+        return name in CONSTANTS and name not in (self.fitted or self).table.columns
+
+    def column(self, name: str) -> Floats | Groups:
+        if name not in self.columns:
+            values = read_column(self.table, name)
+            if self.fitted and name in self.fitted.columns:
+                values = _as_before(name, values, self.fitted.columns[name])
+            self.columns[name] = values
+        return self.columns[name]
+
+    def evaluate(self, node: Node) -> Value:
+        if node.kind == "number":
+            return np.array(float(node.value))
+        if node.kind == "string":
+            return node.value
+        if node.kind == "bracket":
+            return self.evaluate(node.args[0])
+        if node.kind == "call":
+            return self.call(node)
+        if node.kind == "operator":
+            return self.operate(
+                Call(node.text, self.memory), node.value, *map(self.evaluate, node.args)
+            )
+        if self.is_constant(node.value):
+            return CONSTANTS[node.value]
+        values = self.column(node.value)
+        if isinstance(values, Groups) and not self.fitted:
+            remedy = f"list every level, as in factor({node.text}, levels = c(...))"
+            check_spelling(node.value, values.seen(), remedy)
+        return values
+
+    def call(self, node: Node) -> Value:
+        if (function := FUNCTIONS.get(node.value)) is None:
+            meant = "factor" if node.value == "C" else node.value.rpartition(".")[2]
+            raise ValueError(
+                f"A formula cannot call {node.value}().{suggestion(meant, FUNCTIONS)} Make the "
+                f"column before fitting, or use {listed(FUNCTIONS, 'or', limit=len(FUNCTIONS))}."
+            )
+        call = Call(node.text, self.memory)
+        args: list[Value] = []
+        keywords: dict[str, Value] = {}
+        # Listing the levels is the way to say that "Aa" and "aa" really are different groups.
+        trusted = node.value in ("factor", "ordered") and "levels" in node.keywords
+        for keyword, arg in zip(node.keywords, node.args, strict=True):
+            as_it_is = trusted and arg is node.args[0] and arg.kind == "name"
+            value = self.column(arg.value) if as_it_is else self.evaluate(arg)
+            if keyword and node.value not in ("c", "cbind"):
+                keywords[keyword.replace(".", "_")] = value
+            else:
+                args.append(value)
+        try:
+            _signature(function).bind(call, *args, **keywords)
+        except TypeError:
+            accepted = [name.replace("_", ".") for name in _signature(function).parameters][1:]
+            raise call.error(f"the arguments should be {listed(accepted)}") from None
+        return function(call, *args, **keywords)
+
+    def operate(self, call: Call, symbol: str, *sides: Value) -> Value:
+        if symbol == "%in%":
+            groups = call.groups(sides[0])
+            wanted = self.known_levels(call, sides[0], call.labels(sides[1]))
+            return logical(call.text, groups.spread([level in wanted for level in groups.levels]))
+        if symbol in COMPARISONS:
+            left, right = self.comparable(call, symbol, *sides)
+            outcome = COMPARISONS[symbol](left, right)
+            return logical(call.text, np.where(np.isnan(left) | np.isnan(right), np.nan, outcome))
+        if symbol == ":":
+            first, last = map(call.number, sides)
+            if not abs(last - first) < MAX_RANGE:
+                raise call.error(f"the range is longer than the limit of {MAX_RANGE:,}")
+            step = 1 if last >= first else -1
+            return tuple(map(np.array, first + step * np.arange(int(abs(last - first)) + 1)))
+        numbers = list(map(call.numbers, sides))
+        if symbol in ARITHMETIC:
+            return np.asarray(ARITHMETIC[symbol](*[0, *numbers][-2:]))  # -x is 0 - x
+        truth = [np.sign(np.abs(side)) for side in numbers]
+        if symbol == "!":
+            return logical(call.text, 1 - truth[0])
+        if symbol == "~":
+            raise call.error("~ is out of place")
+        # One true side settles "or", and one false side settles "and", even beside a gap.
+        settling = float(symbol == "|")
+        settled = (truth[0] == settling) | (truth[1] == settling)
+        return logical(call.text, np.where(settled, settling, truth[0] * truth[1]))
+
+    def comparable(self, call: Call, symbol: str, *sides: Value) -> list[Floats]:
+        """Both sides as numbers, in which a level stands as its position."""
+        factors = [side for side in sides if isinstance(side, Groups) and not is_flag(side)]
+        texts = any(isinstance(side, str) for side in sides)
+        if not factors and texts and is_flag(sides[0]):
+            factors = [call.groups(sides[0])]
+        if not factors or (symbol not in ("==", "!=") and factors[0].kind != "ordered"):
+            return list(map(call.numbers, sides))
+        levels = list(dict.fromkeys(level for side in factors for level in side.levels))
+        return [
+            side.recoded(levels).spread(np.arange(float(len(levels))))
+            if any(side is factor for factor in factors) and isinstance(side, Groups)
+            else np.array(levels.index(self.known_levels(call, factors[0], [call.label(side)])[0]))
+            for side in sides
+        ]
+
+    def known_levels(self, call: Call, values: Value, wanted: list[str]) -> list[str]:
+        if isinstance(values, Groups) and (
+            unknown := [v for v in wanted if v not in values.levels]
+        ):
+            raise call.error(
+                f"{values.name} is never {quoted(unknown, 'or')}. Its levels are "
+                f"{quoted(values.levels)}"
+            )
+        return wanted
+
+
+def _as_before(name: str, values: Floats | Groups, before: Floats | Groups) -> Floats | Groups:
+    """A column of new rows, read as the same type as in the fitted rows."""
+    if not isinstance(before, Groups):
+        return Call(name_node(name).text, {}).numbers(values)
+    if (
+        is_flag(before)
+        and not isinstance(values, Groups)
+        and np.isin(values[values == values], (0, 1)).all()
+    ):
+        return logical(name, values)
+    return replace(as_groups(name, values), name=name).like(before)
