@@ -82,7 +82,8 @@ def _find_separator(start: str, suffix: str) -> str:
     if longest_run(best) and 4 * longest_run(best) >= len(splits(best)):
         return best
     # Full names in one column have spaces too, so spaces need a second sign.
-    tabular = suffix != ".csv" or '" "' in sample or any(map(numbers.is_number, sample.split()))
+    last_line = sample.rpartition("\n")[2]
+    tabular = suffix != ".csv" or '" "' in sample or any(map(numbers.is_number, last_line.split()))
     if tabular and sample and splits(" ")[0] and 2 * sum(splits(" ")) > len(splits(" ")):
         return " "
     return "\t"  # one column
