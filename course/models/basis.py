@@ -48,21 +48,26 @@ def row_blocks(matrix: Floats) -> list[slice]:
     return [slice(start, start + size) for start in range(0, len(matrix), size)]
 
 
-def whiten(matrix: Floats, names: Sequence[str]) -> tuple[Basis, Floats]:
+def whiten(
+    matrix: Floats, names: Sequence[str], weights: Floats | None = None
+) -> tuple[Basis, Floats]:
     """A basis, and the matrix in it. Collinear columns raise an error that names them.
 
-    Columns are centred only if the first is the intercept.
+    Columns are centred only if the first is the intercept. `weights` say how much each row counts.
     """
     n_rows, width = matrix.shape
-    if n_rows < width:
+    if (counted := n_rows if weights is None else np.count_nonzero(weights)) < width:
         raise ValueError(
-            f"The model has {width} coefficients but only {n_rows} rows to estimate them from, "
+            f"The model has {width} coefficients but only {counted} rows to estimate them from, "
             f"so {listed(names)} are collinear. Use fewer terms or more rows."
         )
     with np.errstate(all="ignore"):
-        centre = matrix.sum(axis=0) / n_rows if names[0] == INTERCEPT else np.zeros(width)
+        means = matrix.sum(axis=0) / n_rows if weights is None else weights @ matrix / weights.sum()
+        centre = means if names[0] == INTERCEPT else np.zeros(width)
         centre[0] = 0
         working = np.subtract(matrix, centre, order="F")
+        if weights is not None:
+            working *= np.sqrt(weights / weights.mean())[:, None]
         products = working.T @ working / n_rows
     spread = np.sqrt(products.diagonal())
     if not np.isfinite(spread).all():
@@ -83,7 +88,8 @@ def whiten(matrix: Floats, names: Sequence[str]) -> tuple[Basis, Floats]:
         for rows in row_blocks(working):
             working[rows] = working[rows] @ inverse
         rotation = rotation @ inverse
-    return Basis(centre, rotation), working
+    basis = Basis(centre, rotation)
+    return basis, working if weights is None else np.asfortranarray(basis.transform(matrix))
 
 
 def _check_independent(

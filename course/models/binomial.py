@@ -9,11 +9,10 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from ..stages import binomial_kernel, log_choose
-from .basis import whiten
 from .columns import Floats, Integers, listed
 from .design import Design
 from .fit import Fit, check_choice
-from .logistic import Logistic, peak_or_reason
+from .logistic import Logistic, fit_logistic
 from .response import Response, read_response
 
 FEW_CLUSTERS = 30
@@ -54,24 +53,15 @@ class BinomialFit(Fit):
         successes, failures = response.successes, response.failures
         if response.weights is not None:
             successes, failures = successes * response.weights, failures * response.weights
-        counted = successes + failures > 0
-        if not counted.any():
-            raise ValueError("Every row has no trials or no weight, so there is nothing to fit.")
-        if counted.all():
-            basis, x = whiten(design.matrix, design.names)
-        else:
-            basis, _ = whiten(design.matrix[counted], design.names)
-            x = basis.transform(design.matrix)
-        likelihood = Logistic(x, successes, failures, design.offset)
-        peak, hessian = peak_or_reason(design, likelihood)
-
-        covariance = np.asarray(np.linalg.inv(-hessian), float)
+        basis, likelihood, summit = fit_logistic(design, successes, failures)
+        peak, counted = summit.coef, successes + failures > 0
+        covariance = np.asarray(np.linalg.inv(-summit.hessian), float)
         self._clusters: Integers | None = None
         if cluster := keywords.get("cluster"):
             self._clusters = design.groups([cluster])
             self._n_clusters = len(np.unique(self._clusters[counted]))
             scores = likelihood.slope_and_curvature(peak)[0]
-            totals = np.array([np.bincount(self._clusters, column * scores) for column in x.T])
+            totals = np.array([np.bincount(self._clusters, x * scores) for x in likelihood.x.T])
             pulls = covariance @ totals  # how far each cluster pulls each working coefficient
             _check_clusters(design, cluster, basis.to_user, pulls, covariance)
             covariance = pulls @ pulls.T * self._n_clusters / (self._n_clusters - 1)
@@ -115,7 +105,8 @@ class BinomialFit(Fit):
         null = Logistic(np.ones((len(full.x), 1)), full.successes, full.failures, full.offset)
         coef = null.flat_start(self.design.has_intercept)
         if self.design.has_intercept and full.offset is not None:
-            coef, _ = peak_or_reason(self.design, null)
+            summit = null.climb(coef)
+            coef = summit.coef if summit.is_peak else coef * math.nan
         return float(null.deviances(coef).sum())
 
     @property
@@ -205,8 +196,8 @@ class BinomialFit(Fit):
         return {"successes": self._logistic.successes, "failures": self._logistic.failures}
 
     def _replicate(self, rng: np.random.Generator) -> Floats | None:
-        found = self._resample(rng).climb(self._peak)
-        return None if found is None else found[0]
+        summit = self._resample(rng).climb(self._peak)
+        return summit.coef if summit.is_peak else None
 
     def _resample(self, rng: np.random.Generator) -> Logistic:
         """Draw whole clusters if there are any, and otherwise trials, however they are grouped."""

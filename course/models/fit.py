@@ -14,6 +14,8 @@ from .design import Design
 from .intervals import Likelihood, bootstrap, critical_z, profile_limits
 from .summary import Summary
 
+LARGEST_PROFILE = 1e11  # a log-likelihood of this size is rounded in its fifth decimal
+
 Seed = np.random.Generator | int | None
 
 
@@ -146,6 +148,8 @@ class Fit:
         result's `attrs` hold the method and, for the bootstrap, the number of `failed` replicates.
         """
         z, objection = critical_z(level), self._why_no_profile()
+        if method != "wald" and abs(self.loglik - self._loglik_constant) > LARGEST_PROFILE:
+            objection = "The counts or weights are so large that rounding hides a fall of 2."
         method = method or ("wald" if objection else "profile")
         check_choice("method", method, ["profile", "wald", "bootstrap"])
         to_user = self._basis.to_user

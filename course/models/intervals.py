@@ -59,13 +59,14 @@ def _jump(likelihood: Likelihood, coef: Floats, direction: Floats, target: float
         except np.linalg.LinAlgError:
             return None
         with np.errstate(all="ignore"):
-            height = likelihood.loglik(coef) + gradient @ uphill / 2 - target
+            excess = likelihood.loglik(coef) - target
+            height = excess + gradient @ uphill / 2
             step = uphill + along * np.sqrt(2 * height / (direction @ along))
             length = abs(step @ hessian @ step)
         if not length < 100:
             return None
         coef = coef + step
-        if length < 1e-9:
+        if length < 1e-9 and abs(excess) < 1e-3:
             return np.asarray(coef)
     return None
 
@@ -99,7 +100,7 @@ def _bracket(
     inside, outside = 0.0, 0.25
     while above_target(outside) > 0:
         inside, outside = outside, 2 * outside
-    return peak + brentq(above_target, inside, outside, xtol=1e-10) * wald
+    return peak + brentq(above_target, inside, outside, xtol=1e-15, rtol=1e-10) * wald
 
 
 def bootstrap(replicate: Callable[[], Floats | None], count: int) -> tuple[Floats, int]:

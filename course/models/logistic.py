@@ -1,20 +1,33 @@
 """The binomial likelihood of a design matrix, its exact derivatives, and the climb to its peak."""
 
+import contextlib
 import warnings
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from scipy.special import xlogy
 
 from ..results import NoPeakWarning
 from ..stages import binomial_kernel, maximize
-from .basis import row_blocks
+from .basis import Basis, row_blocks, whiten
 from .columns import Floats, Groups, Integers, listed, quoted
 from .design import Design
+from .formula import term_label
 from .response import same_outcome
-from .separation import is_separated, proves_a_peak, separating_terms
+from .separation import proves_a_peak, separating_terms
 
 WARM_START_ROWS = 15_000
+RESCALINGS = 20
+
+
+@dataclass(frozen=True)
+class Summit:
+    """Where a climb ended, and whether that is proved to be the peak."""
+
+    coef: Floats
+    hessian: Floats
+    is_peak: bool
 
 
 @dataclass
@@ -72,25 +85,29 @@ class Logistic:
         """What the likelihood wants to be large: x where a trial succeeded, -x where one failed."""
         return np.vstack([x[self.successes > 0], -x[self.failures > 0]])
 
-    def climb(self, start: Floats) -> tuple[Floats, Floats] | None:
-        """The coefficients and Hessian at the peak, or None if there is no peak."""
+    def climb(self, start: Floats) -> Summit:
+        """Maximize, in units of a typical count so that the scale of the weights cannot matter."""
+        counts = self.successes, self.failures
+        unit = min(count.sum() / max(np.count_nonzero(count), 1) for count in counts) or 1.0
+
+        def derivatives(coef: Floats) -> tuple[Floats, Floats]:
+            gradient, hessian = self.derivatives(coef)
+            return gradient / unit, hessian / unit
+
         with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
-            best = maximize(self.loglik, start, derivatives=self.derivatives)
-        if not best.converged:
-            return None
+            best = maximize(lambda coef: self.loglik(coef) / unit, start, derivatives=derivatives)
         gradient, hessian = self.derivatives(best.coef)
-        if proves_a_peak(self.x, gradient, hessian) or not is_separated(self.contrasts(self.x)):
-            return best.coef, hessian
-        return None
+        return Summit(
+            best.coef, hessian, best.converged and proves_a_peak(self.x, gradient, hessian)
+        )
 
     def flat_start(self, has_intercept: bool) -> Floats:
         """Slopes of zero, through the overall log-odds."""
         start = np.zeros(self.x.shape[1])
         successes, failures = self.successes.sum(), self.failures.sum()
         if has_intercept and successes and failures:
-            start[0] = np.log(successes / failures) - (
-                0 if self.offset is None else self.offset.mean()
-            )
+            offset = 0 if self.offset is None else self.offset.mean()
+            start[0] = np.log(successes / failures) - offset
         return start
 
     def warm_start(self, start: Floats) -> Floats:
@@ -98,19 +115,47 @@ class Logistic:
         if len(self.x) < max(WARM_START_ROWS, 1_000 * len(start)):
             return start
         sample = self.rows(np.arange(0, len(self.x), 13))  # 13 falls in step with few designs
-        found = sample.climb(sample.warm_start(start))
-        return start if found is None else found[0]
+        summit = sample.climb(sample.warm_start(start))
+        return summit.coef if summit.is_peak else start
 
 
-def peak_or_reason(design: Design, likelihood: Logistic) -> tuple[Floats, Floats]:
-    """The coefficients and Hessian at the peak, or an error that says why there is none."""
-    start = likelihood.warm_start(likelihood.flat_start(design.has_intercept))
-    if found := likelihood.climb(start):
-        return found
+def fit_logistic(
+    design: Design, successes: Floats, failures: Floats
+) -> tuple[Basis, Logistic, Summit]:
+    """The working columns, their likelihood and its peak, or an error that says why not."""
+    counted = successes + failures > 0
+    if not counted.any():
+        raise ValueError("Every row has no trials or no weight, so there is nothing to fit.")
+    basis, x = whiten(design.matrix, design.names, None if counted.all() else counted.astype(float))
+    likelihood = Logistic(x, successes, failures, design.offset)
+    summit = likelihood.climb(likelihood.warm_start(likelihood.flat_start(design.has_intercept)))
+    if summit.is_peak:
+        return basis, likelihood, summit
+
+    _refuse_separation(design, likelihood)
+    # There is a peak, but a wild value or weight hides it: rescale by the rows that still matter.
+    with contextlib.suppress(ValueError):
+        for _ in range(RESCALINGS):
+            coef = basis.to_user @ summit.coef
+            curvature = likelihood.slope_and_curvature(summit.coef)[1]
+            basis, x = whiten(design.matrix, design.names, curvature)
+            likelihood = Logistic(x, successes, failures, design.offset)
+            if (summit := likelihood.climb(basis.to_working(coef))).is_peak:
+                return basis, likelihood, summit
+    raise ValueError(
+        f"The likelihood of {design.formula.text} is too flat for its peak to be found, as with "
+        "separation. Look for extreme values in the predictors, the weights and any offset "
+        "(which is in log-odds), or leave out a term."
+    )
+
+
+def _refuse_separation(design: Design, likelihood: Logistic) -> None:
     name = design.formula.response.text
     if not (likelihood.successes.any() and likelihood.failures.any()):
         raise same_outcome(name, "a success" if likelihood.successes.any() else "0")
-    if terms := separating_terms(likelihood.contrasts(design.matrix), design.terms):
+    centre = np.median(design.matrix, axis=0) * design.has_intercept
+    centre[0] = 0
+    if terms := separating_terms(likelihood.contrasts(design.matrix - centre), design.terms):
         raise ValueError(
             f"There is separation: {listed(terms, limit=20)} "
             f"{'predicts' if len(terms) == 1 else 'together predict'} {name} perfectly in some or "
@@ -118,18 +163,17 @@ def peak_or_reason(design: Design, likelihood: Logistic) -> tuple[Floats, Floats
             "a coefficient grows, so there is no finite estimate. Merge sparse levels, leave out "
             "a term, or collect more data; R's logistf fits a penalized model that stays finite."
         )
-    raise ValueError(
-        f"The peak of the likelihood for {design.formula.text} could not be found. Look for "
-        "extreme values in the predictors, the weights and any offset, which is in log-odds."
-    )
 
 
 def _perfect_levels(design: Design, likelihood: Logistic, terms: list[str]) -> str:
-    """A sentence on the levels, if any, in which only one outcome was seen."""
-    for node, values in design.values.items():
-        if node.text in terms and isinstance(values, Groups):
-            pair = likelihood.successes, likelihood.failures
-            fewer = np.min([np.bincount(values.codes, counts) for counts in pair], axis=0)
-            if levels := [values.levels[i] for i in np.flatnonzero(fewer == 0)]:
-                return f" The outcome never varies where {node.text} is {quoted(levels, 'or')}."
+    """A sentence on the levels, or combinations of them, in which only one outcome was seen."""
+    for term in design.formula.terms:
+        factors = [values for node in term if isinstance(values := design.values[node], Groups)]
+        if term_label(term) not in terms or len(factors) < len(term):
+            continue
+        counts = pd.DataFrame({"yes": likelihood.successes, "no": likelihood.failures})
+        cells = counts.groupby([np.array(f.levels)[f.codes] for f in factors]).sum()
+        if perfect := list(cells.index[(cells > 0).sum(axis=1) == 1]):
+            levels = (cell if len(term) == 1 else ":".join(cell) for cell in perfect)
+            return f" The outcome never varies where {term_label(term)} is {quoted(levels, 'or')}."
     return ""

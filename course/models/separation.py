@@ -48,15 +48,15 @@ def is_separated(contrasts: Floats) -> bool:
     """Whether some coefficients make no row negative and some row positive: a linear program."""
     from scipy.optimize import linprog  # slow to import, and sound fits seldom need it
 
-    lengths = np.linalg.norm(contrasts, axis=0)
-    if not lengths.any():
+    # Scaling a row or mixing the columns cannot change the answer, and lets one tolerance serve.
+    if not (rows := contrasts[np.ix_(contrasts.any(axis=1), contrasts.any(axis=0))]).size:
         return False
-    rows = contrasts[:, lengths > 0] / lengths[lengths > 0]
+    rows = rows / [np.median(np.abs(column[column != 0])) for column in rows.T]
+    rows /= np.linalg.norm(rows, axis=1)[:, None]
     _, singular, axes = np.linalg.svd(np.linalg.qr(rows, mode="r"), full_matrices=False)
     real = singular > 1e-13 * singular[0]
     rows = rows @ (axes[real].T / singular[real])
-    lengths = np.linalg.norm(rows, axis=1)
-    rows /= np.maximum(lengths, 1e-9 * lengths.max())[:, None]
+    rows /= np.linalg.norm(rows, axis=1)[:, None]
 
     # Few rows matter, so solve with a sample, add the rows that the answer gets wrong, and repeat.
     goal = -rows.sum(axis=0)
