@@ -1,0 +1,33 @@
+"""Conditional logistic regression: which option of each matched set was chosen?"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from .conditional_fit import ConditionalFit
+from .conditional_likelihood import choice_probabilities
+from .conditional_sets import MatchedSets, StrataWarning
+from .random_slopes import RandomSlopes
+
+__all__ = ["ConditionalFit", "StrataWarning", "choice_probabilities", "clogit"]
+
+
+def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None) -> ConditionalFit:
+    """Fit the exact conditional likelihood, as R's `survival::clogit` does.
+
+    The response is 1 for a chosen row (a case) and 0 for its alternatives (the controls).
+    `strata` names the column, or the columns, that tie them together; `strata(step)` in the
+    formula does the same. If step numbers restart for each animal, name both columns. Adding
+    `+ (0 + x | animal)` gives each animal its own slope for x: see `RandomSlopesFit`.
+
+    >>> steps = {"step": [1, 1, 2, 2, 3, 3], "used": [1, 0] * 3, "wood": [1, 0, 1, 0, 0, 1]}
+    >>> fit = clogit("used ~ wood", steps, strata="step")
+    >>> fit.coef.round(4).tolist(), fit.predict(type="response").round(2).tolist()[:2]
+    ([0.6931], [0.67, 0.33])
+    """
+    sets = MatchedSets(formula, data, strata)
+    slopes = RandomSlopes(sets) if sets.design.formula.random else None
+    sets.warn_of_restarts()
+    pooled = sets.peak()
+    if slopes:
+        return slopes.fit(sets.model, pooled[0], "clogit")
+    return ConditionalFit(sets, sets.model, pooled)

@@ -1,0 +1,285 @@
+"""From a formula and a table to matched sets that can be fitted, or the reason they cannot."""
+
+import re
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .basis import COLLINEAR, Basis, whiten
+from .columns import Flags, Floats, Groups, Integers, listed, quoted
+from .conditional_model import Model, Peak
+from .design import Design
+from .response import binary_response
+from .separation import separating_terms
+from .strata import Strata
+
+CHOSEN = re.compile(r"true|t|yes|y|1(\.0)?|used?|present|presence|chosen|selected|case", re.I)
+
+
+class StrataWarning(UserWarning):
+    """The strata look like step numbers that restart for each animal."""
+
+
+class MatchedSets:
+    """A design's rows in their strata, with those that say nothing about choice set aside.
+
+    `y` and `strata` cover the design's rows; `used` picks out those that `model` holds.
+    """
+
+    def __init__(self, formula: str, data: Any, strata: str | Sequence[str] | None) -> None:
+        given = _column_names(strata)
+        self.design = design = Design(formula, data, also=given, conditional=True)
+        self.keywords: dict[str, Any] = {"strata": given[0] if len(given) == 1 else given or None}
+        self.names = list(dict.fromkeys([*given, *design.formula.strata]))
+        if not self.names:
+            raise ValueError(
+                "Say which rows compete in one choice: pass strata='step', or "
+                "strata=['animal', 'step'], or add + strata(step) to the formula."
+            )
+        if not design.names:
+            raise ValueError(
+                f"{design.formula.text} has no fixed term, and an intercept cancels within strata. "
+                "Add a predictor. Every fit has the score of choosing at random as .null_loglik."
+            )
+        self.y, note = _outcomes(design)
+        design.notes.insert(0, note)
+        self.strata = Strata(design.groups(self.names))
+        self.cases = self.strata.sums(self.y)
+        self.used, informative = self._informative()
+
+        y = self.y[self.used]
+        case = np.empty(len(informative), np.intp)
+        case[informative.codes[y == 1]] = np.flatnonzero(y == 1)
+        self._case = case[informative.codes]
+        self._drop_redundant_columns()
+        self.basis, columns = self._whiten(self.design.matrix, self.design.names)
+        offset = None if design.offset is None else self.within(design.offset)
+        self.model = Model(y, informative, columns, offset)
+
+    @property
+    def label(self) -> str:
+        return listed(self.names)
+
+    def within(self, values: Floats) -> Floats:
+        """The used rows less their stratum's case. Only such differences reach the likelihood."""
+        values = values[self.used]
+        return np.asarray(values - values[self._case])
+
+    def varying(self, matrix: Floats, names: Sequence[str]) -> tuple[Floats, Floats]:
+        """Each column `within` strata, and its largest raw value. A constant one is an error."""
+        columns, sizes = np.empty((len(names), len(self._case))), np.empty(len(names))
+        for j, raw in enumerate(matrix.T):
+            columns[j], sizes[j] = self.within(raw), _magnitude(raw[self.used])
+            if _magnitude(columns[j]) <= COLLINEAR * sizes[j]:
+                raise self._constant(names[j])
+        return columns, sizes
+
+    def peak(self) -> Peak:
+        """The peak of the conditional likelihood, or an error that says why there is none."""
+        if found := self.model.climb(self.model.warm_start()):
+            return found
+        design = self.design
+        if terms := separating_terms(self.model.contrasts(design.matrix[self.used]), design.terms):
+            raise ValueError(
+                f"There is separation: {listed(terms, limit=20)} "
+                f"{'picks' if len(terms) == 1 else 'together pick'} out the chosen rows "
+                f"({design.formula.response.text}) with no mistake in any stratum."
+                f"{self._one_sided_levels(terms)} The likelihood keeps rising as a coefficient "
+                "grows, so there is no finite estimate. Merge a rare habitat with a similar one "
+                "or drop its rows, leave out a term, or collect more data."
+            )
+        raise ValueError(
+            f"No peak was found for {design.formula.text}. Check the predictors and any offset "
+            "for extreme values, such as -9999 standing for a missing one."
+        )
+
+    def warn_of_restarts(self) -> None:
+        """Point out strata that look like several animals' steps run together."""
+        if self.cases.max() < 2:
+            return
+        start = f"The strata ({self.label}) hold up to {self.cases.max():,.0f} cases each"
+        if name := self._splitting_column():
+            sign = f"splitting them by {name} leaves one case in each"
+            remedy = f"pass strata={[name, *self.names]}"
+        elif self._comes_round_again():
+            sign = "the same ones come round again further down the table"
+            remedy = (
+                f"add a column that names the animal, and pass strata={['animal', *self.names]}"
+            )
+        else:
+            return
+        note = (
+            f"{start}, but {sign}. Step numbers may restart between animals, and then this fit "
+            f"wrongly pools different animals' steps. If so, {remedy}."
+        )
+        self.design.notes.append(note)
+        warnings.warn(note, StrataWarning, stacklevel=3)
+
+    def _informative(self) -> tuple[Integers | slice, Strata]:
+        no_case, no_control = self.cases == 0, self.cases == self.strata.sizes
+        keep = ~(no_case | no_control)
+        if keep.all():
+            return slice(None), self.strata
+        reasons = {"no case": no_case.sum(), "no control": no_control.sum()}
+        counts = listed(f"{count:,} with {reason}" for reason, count in reasons.items() if count)
+        if not keep.any():
+            raise ValueError(
+                f"No stratum of {self.label} has both a case and a control "
+                f"({self.design.formula.response.text} 1 and 0): there are {counts}. The strata "
+                "must tie each used point to its own available points."
+            )
+        self.design.notes.append(f"Strata left out, as they show no choice: {counts}.")
+        return self.strata.subset(keep)
+
+    def _drop_redundant_columns(self) -> None:
+        """In habitat:sex, R gives every habitat a column. They add up to sex, which cancels."""
+        design = self.design
+        redundant = np.zeros(len(design.names), bool)
+        labels = dict.fromkeys(design.terms)
+        for label, term, in_full in zip(labels, design.formula.terms, design.in_full, strict=True):
+            varying = [node for node in term if in_full and self._varies(design.values[node])]
+            if len(varying) != 1 or varying[0] not in in_full:
+                continue
+            factor = design.values[varying[0]]
+            assert isinstance(factor, Groups)
+            last = factor.codes == len(factor.levels) - 1
+            own = np.array(design.terms) == label
+            own[own] = [x[last].any() and not x[~last].any() for x in design.matrix.T[own]]
+            redundant |= own
+            design.notes.append(
+                f"In {label}, the levels of {varying[0].text} are measured against the last one, "
+                f"{factor.levels[-1]!r}, whose own coefficient would cancel (R shows it as NA)."
+            )
+        if redundant.any():
+            self.design = _Narrowed(design, ~redundant)
+
+    def _varies(self, values: Floats | Groups) -> bool:
+        raw = values.codes.astype(float) if isinstance(values, Groups) else values
+        return _magnitude(self.within(raw)) > COLLINEAR * _magnitude(raw)
+
+    def _whiten(self, matrix: Floats, names: list[str]) -> tuple[Basis, Floats]:
+        columns, sizes = self.varying(matrix, names)
+        try:
+            basis, working = whiten(columns.T, names)
+        except ValueError as error:
+            raise ValueError(f"Within the strata of {self.label}: {error}") from None
+        # Differences of large numbers are rounded, which can hide a collinearity from that check.
+        rounding = np.finfo(float).eps * sizes[:, None] * np.abs(basis.rotation)
+        if (unsound := rounding.max(axis=1) > 1e-3).any():
+            raise ValueError(
+                f"Within the strata of {self.label}, {listed(np.array(names)[unsound])} cannot be "
+                "told from the other terms: they are collinear but for rounding. Leave one out, "
+                "or subtract a typical value from large numbers such as map coordinates."
+            )
+        return basis, working.T
+
+    def _constant(self, name: str) -> ValueError:
+        remedy = (
+            "Leave it out. If it might change how strongly something else is selected, keep it "
+            "only in an interaction: write a + a:b, and not a * b, where b is the constant."
+        )
+        if ":" in name:
+            remedy = "Leave it out, or merge levels if that combination is rare or absent."
+        elif name not in self.design.terms:
+            remedy += " If it is a rare level, merge it with another."
+        return ValueError(
+            f"{name} does not vary within any stratum of {self.label} that has a case and a "
+            "control. What is constant within strata cancels from the conditional likelihood, "
+            f"so it has no estimate. {remedy}"
+        )
+
+    def _one_sided_levels(self, terms: list[str]) -> str:
+        """Sentences on the levels, if any, that are never or always chosen when on offer."""
+        strata, y, sentences = self.model.strata, self.model.y, ""
+        for node, values in self.design.values.items():
+            if node.text not in terms:
+                continue
+            if not isinstance(values, Groups):
+                if values.ndim > 1 or not np.isin(values, (0, 1)).all():
+                    continue
+                values = Groups(node.text, values.astype(np.intp), ("0", "1"), "factor")
+            codes = values.codes[self.used]
+            contested = strata.total(np.abs(self.within(values.codes.astype(float)))) > 0
+            offered, chosen = (
+                np.bincount(codes, weights, len(values.levels))
+                for weights in (contested, y * contested)
+            )
+            for word, count in [("never", chosen), ("always", offered - chosen)]:
+                if levels := [
+                    values.levels[i] for i in np.flatnonzero((offered > 0) & (count == 0))
+                ]:
+                    sentences += (
+                        f" Where there is a choice, rows in which {node.text} is "
+                        f"{quoted(levels, 'or')} are {word} chosen."
+                    )
+        return sentences
+
+    def _splitting_column(self) -> str | None:
+        """A column that cuts the strata into sets of one case and its controls."""
+        crowded = (self.cases > 1)[self.strata.codes]
+        y = self.y[crowded]
+        strata = self.strata.subset(self.cases > 1)[1]
+        for name, values in self.design.data.items():
+            try:
+                parts = strata.split_by(values[crowded].factorize()[0])
+            except TypeError:  # a column of lists or shapes names nothing
+                continue
+            single = (parts.sums(y) == 1) & (parts.sizes > 1)
+            # Missing values spoil a few steps, and a few strata could split this way by luck.
+            if single.sum() >= max(0.9 * y.sum(), 8) and parts.sizes @ single >= 0.75 * len(y):
+                return str(name)
+        return None
+
+    def _comes_round_again(self) -> bool:
+        """Whether the rows lie in runs, each a choice of its own, and the runs share labels."""
+        runs = Strata(np.cumsum(np.diff(self.strata.codes, prepend=0) != 0))
+        cases = runs.sums(self.y)
+        whole = np.count_nonzero((cases > 0) & (cases < runs.sizes))
+        return bool(whole > len(self.strata) and whole >= 0.75 * len(runs))
+
+
+class _Narrowed(Design):
+    """A design without some of its columns."""
+
+    def __init__(self, whole: Design, keep: Flags) -> None:
+        vars(self).update(vars(whole))
+        self.whole, self.keep, self.matrix = whole, keep, whole.matrix[:, keep]
+        self.names, self.terms = (np.array(x)[keep].tolist() for x in (whole.names, whole.terms))
+
+    def new_rows(self, table: pd.DataFrame, *, with_offset: bool = True) -> tuple[Floats, Floats]:
+        matrix, offset = self.whole.new_rows(table, with_offset=with_offset)
+        return matrix[:, self.keep], offset
+
+
+def _magnitude(values: Floats) -> float:
+    return float(max(values.max(), -values.min()))
+
+
+def _column_names(strata: object) -> list[str]:
+    names = [] if strata is None else strata if isinstance(strata, list | tuple) else [strata]
+    for name in names:
+        if not isinstance(name, str):
+            raise ValueError(
+                f"strata= takes the name of a column, or a list of names, not a "
+                f"{type(name).__name__}. Put the labels in the table, and pass strata='step'."
+            )
+    return list(map(str, names))
+
+
+def _outcomes(design: Design) -> tuple[Floats, str]:
+    """The response as 0 and 1. Text is trusted only where its second level is plainly the case."""
+    y, _ = binary_response(design)
+    name, values = design.formula.response.text, design.response
+    if not isinstance(values, Groups):
+        return y, f"The cases (chosen rows) are those where {name} is 1."
+    other, event = ("FALSE", "TRUE") if values.kind == "logical" else values.seen()
+    if y.mean() >= 0.5 and not CHOSEN.fullmatch(event.strip()):
+        raise ValueError(
+            f"{name} holds {other!r} and {event!r}, and it is not clear which marks the chosen "
+            f"rows. The wrong one would flip every sign, so say which: {name} == {other!r} ~ ..."
+        )
+    shown = event if values.kind == "logical" else repr(event)
+    return y, f"The cases (chosen rows) are those where {name} is {shown}."

@@ -1,0 +1,160 @@
+"""The Poisson form of the conditional likelihood (Muff, Signer and Fieberg 2020).
+
+Treat each 0 or 1 as a Poisson count with mean exp(intercept + eta), and give every stratum its
+own intercept. No two strata share one, so for any slopes each intercept can be found on its own,
+and the work grows only in step with the number of strata.
+"""
+
+import math
+import numbers
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import wrightomega
+
+from .columns import Floats
+from .conditional_fit import ConditionalFit
+from .conditional_likelihood import Columns, Moments, choice_probabilities
+from .conditional_model import Model, Peak, climb
+from .conditional_sets import MatchedSets
+from .random_slopes import RandomSlopes
+from .strata import Strata
+
+SMALLEST_VARIANCE = 1e-12
+MEAN_MATTERS_BELOW = 1e9  # beyond this variance, the intercepts' mean is lost in rounding
+
+
+def clogit_as_poisson(
+    formula: str, data: Any, *, strata: str | Sequence[str] | None = None, variance: float = 1e6
+) -> ConditionalFit:
+    """Fit `clogit`'s model as a Poisson regression with one intercept for each stratum.
+
+    The intercepts are normal, with an estimated mean and this fixed `variance`, and are integrated
+    out by Laplace's approximation, as in glmmTMB. With `math.inf` they are free, as in R's `glm`,
+    and the slopes equal `clogit`'s. A large variance does nearly as well; a small one biases them.
+
+    >>> steps = {"step": [1, 1, 2, 2, 3, 3], "used": [1, 0] * 3, "wood": [1, 0, 1, 0, 0, 1]}
+    >>> fit = clogit_as_poisson("used ~ wood", steps, strata="step", variance=math.inf)
+    >>> fit.coef.round(4).tolist(), fit.intercepts.round(4).tolist()
+    ([0.6931], [-1.0986, -1.0986, -1.0986])
+    """
+    if not isinstance(variance, numbers.Real) or not variance >= SMALLEST_VARIANCE:
+        raise ValueError(
+            f"variance must be a number from {SMALLEST_VARIANCE:g} up, but it is {variance!r}. "
+            "The usual choice is 1e6, and math.inf frees the intercepts altogether."
+        )
+    sets = MatchedSets(formula, data, strata)
+    slopes = RandomSlopes(sets) if sets.design.formula.random else None
+    if (crowded := sets.model.strata.total(sets.model.y)).max() > 1:
+        row = np.arange(len(sets.y))[sets.used][crowded.argmax()]
+        raise ValueError(
+            f"The Poisson form matches the conditional likelihood only with one case a stratum, "
+            f"but the stratum of {sets.label} at data row {sets.design.rows[row] + 1} has "
+            f"{crowded.max():,.0f}. If step numbers restart between animals, pass "
+            f"strata={['animal', *sets.names]}. For strata with several cases, use clogit."
+        )
+    sets.keywords["variance"] = variance = float(variance)
+    sets.design.notes.append(_note(variance))
+    model, start = _poisson_model(sets, variance, sets.peak()[0])
+    best = climb(model, start)
+    if not best.converged:
+        raise ValueError(
+            f"No peak was found for {sets.design.formula.text} with variance={variance:g}. "
+            "Check the predictors for extreme values, or use a larger variance."
+        )
+    if slopes:
+        return slopes.fit(model, best.coef, "clogit_as_poisson")
+    return PoissonFit(sets, model, (best.coef, model.derivatives(best.coef)[1]))
+
+
+class Poisson:
+    """The Poisson likelihood of strata with one case, each at its own best intercept."""
+
+    def __init__(self, y: Floats, strata: Strata, variance: float) -> None:
+        self.y, self.strata, self.variance = y, strata, variance
+
+    def intercepts(self, eta: Floats) -> tuple[Floats, Floats]:
+        """Each stratum's intercept a and expected count n, which solve 1 - n = a / variance."""
+        log_total, v = self.strata.log_sum_exp(eta), self.variance
+        if v > 1e18:  # n is 1 to the last digit
+            return -log_total, np.ones(len(log_total))
+        scaled = np.real(wrightomega(math.log(v) + log_total + v))
+        # Each form of the intercept keeps its digits where the other loses them.
+        intercept = np.where(scaled < 1, v - scaled, np.log(np.maximum(scaled, 1) / v) - log_total)
+        return intercept, scaled / v
+
+    def loglik(self, eta: Floats) -> Floats:
+        intercept, count = self.intercepts(eta)
+        loglik: Floats = self.strata.sums(self.y * eta) + intercept - count
+        if math.isinf(self.variance):
+            return loglik
+        return loglik - (intercept**2 / self.variance + np.log1p(self.variance * count)) / 2
+
+    def moments(self, eta: Floats, columns: Columns = ()) -> Moments:
+        count = self.intercepts(eta)[1]
+        # `stiff` is the share of a shift in eta that the intercept cannot undo: 0 if it is free.
+        stiff = 1 / (1 + self.variance * count)
+        total = count + stiff * (1 - stiff) / 2
+        growth = stiff * (count + stiff * (1 - stiff) * (2 * stiff - 1) / 2)
+        p = choice_probabilities(eta, self.strata)
+        total, growth = total[self.strata.codes], growth[self.strata.codes]
+        covariance = np.empty((len(columns), len(eta)))
+        for x, result in zip(columns, covariance, strict=True):
+            mean = self.strata.total(p * x)
+            result[:] = p * (total * (x - mean) + growth * mean)
+        return Moments(p * total, covariance)
+
+
+class PoissonFit(ConditionalFit):
+    """The Poisson form. `loglik` is the Poisson model's own, and `fitted` holds its means."""
+
+    function = "clogit_as_poisson"
+
+    def __init__(self, sets: MatchedSets, model: Model, peak: Peak) -> None:
+        super().__init__(sets, model, peak)
+        self.variance: float = sets.keywords["variance"]
+        self.n_parameters += len(model.strata) if math.isinf(self.variance) else 1
+
+    @property
+    def intercepts(self) -> "pd.Series[float]":
+        """The intercept of each stratum that was used, on the scale of `coef`."""
+        strata, used = self._model.strata, self._sets.used
+        rows = strata.one_row_each()
+        own = Poisson(self._model.y, strata, self.variance).intercepts(self._eta())[0]
+        link = self.predict(type="link").to_numpy()[self.design.rows][used]
+        labels = self.design.data.iloc[used].iloc[rows].set_index(self.strata).index
+        return pd.Series(own + (self._eta() - link)[rows], labels, name="intercept")
+
+    @property
+    def fitted(self) -> "pd.Series[float]":
+        """The Poisson mean of each row of `data`. With free intercepts, a stratum's add up to 1."""
+        means, strata, eta = self._sets.y.copy(), self._model.strata, self._eta()
+        own = Poisson(self._model.y, strata, self.variance).intercepts(eta)[0]
+        means[self._sets.used] = np.exp(eta + own[strata.codes])
+        return pd.Series(means, self.design.data.index, name="fitted")
+
+
+def _poisson_model(sets: MatchedSets, variance: float, coef: Floats) -> tuple[Model, Floats]:
+    """The model and a start. Differences between strata now count, so the columns keep them."""
+    model = replace(sets.model, family=partial(Poisson, variance=variance))
+    if math.isinf(variance):
+        return model, coef
+    matrix, offset = sets.design.matrix[sets.used], sets.design.offset
+    columns = sets.basis.transform(matrix - matrix.mean(axis=0)).T
+    if offset is not None:
+        offset = offset[sets.used] - offset[sets.used].mean()
+    if variance < MEAN_MATTERS_BELOW:
+        columns = np.vstack([columns, np.full(len(matrix), math.sqrt(1 + variance))])
+        coef = np.append(coef * (variance > 1), 0)
+    return replace(model, columns=np.ascontiguousarray(columns), offset=offset), coef
+
+
+def _note(variance: float) -> str:
+    if math.isinf(variance):
+        return "Each stratum has a free intercept, so the slopes are the conditional ones."
+    note = f"The strata's intercepts are normal, with their variance fixed at {variance:g}."
+    return note + " So small a variance biases the slopes." * (variance < 1e4)

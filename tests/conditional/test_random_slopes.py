@@ -1,0 +1,141 @@
+"""Random slopes: the Laplace likelihood, its peak, and what the fit offers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy.special import logsumexp
+from scipy.stats import chi2, norm
+
+from course import clogit, datasets, lr_test
+from course.models.conditional_sets import MatchedSets
+from course.models.laplace import Laplace
+from course.models.random_slopes import RandomSlopes
+
+from .steps import assert_exact_derivatives, random_steps
+
+pytestmark = pytest.mark.filterwarnings("error")
+ONE = "y ~ x + z + (0 + x | animal)"
+TWO = ONE + " + (0 + z | animal)"
+STEPS = random_steps(3, n_strata=240, n_animals=8, sd=0.6)
+seeds = st.integers(0, 10_000)
+
+
+@pytest.fixture(scope="module")
+def fit():
+    return clogit(ONE, STEPS, strata="step")
+
+
+@pytest.mark.parametrize("sd", [0.05, 0.5, 2])
+def test_laplace_is_close_to_plain_numerical_integration(sd):
+    steps = datasets.simulated_steps()
+    fit = clogit("y ~ cover + road + (0 + cover | id)", steps, strata="step").at_sd(sd)
+    deviations, width = np.linspace(-8 * sd, 8 * sd, 801, retstep=True)
+    total = 0
+    for _, own in steps.groupby("id"):
+        eta = own[["cover", "road"]].to_numpy() @ fit.coef + np.outer(deviations, own["cover"])
+        loglik = eta @ own["y"].to_numpy() - logsumexp(eta.reshape(801, -1, 4), 2).sum(axis=1)
+        total += logsumexp(loglik + norm.logpdf(deviations, scale=sd)) + np.log(width)
+    # The approximation is not exact: 50 steps leave each of the 12 bell curves a little lopsided.
+    assert fit.loglik == pytest.approx(total, abs=0.1 if sd > 0.1 else 1e-4)
+
+
+@settings(max_examples=15)
+@given(seeds, st.integers(1, 2))
+def test_derivatives_match_numerical_ones(seed, most_cases):
+    sets = MatchedSets(TWO, random_steps(seed, n_strata=24, most_cases=most_cases), "step")
+    slopes = RandomSlopes(sets)
+    laplace = Laplace(sets.model, slopes.columns, slopes.animals)
+    assert_exact_derivatives(laplace, np.random.default_rng(seed).normal(size=4), 1e-4)
+
+
+@settings(max_examples=15)
+@given(seeds, st.sampled_from([0, 0.7]))
+def test_no_sd_on_a_grid_beats_the_estimate(seed, sd):
+    fit = clogit(ONE, random_steps(seed, sd=sd), strata="step")
+    assert fit.sd_likelihood([0, 0.1, 0.3, 0.6, 1, 2, 4])["loglik"].max() < fit.loglik + 1e-7
+
+
+def test_row_order_units_and_constants_within_strata(fit):
+    other = STEPS.sort_values("z").assign(x=lambda t: 1000 * t["x"] + 1e5 * t["temp"])
+    other = clogit(ONE, other, strata="step")
+    assert other.loglik == pytest.approx(fit.loglik, abs=1e-7)
+    assert_allclose(1000 * other.slopes, fit.slopes, atol=1e-6)
+    assert_allclose(1000 * other.random_sd, fit.random_sd, atol=1e-6)
+
+
+def test_the_sd_slides_from_full_pooling_to_none():
+    fit = clogit("y ~ x + (0 + x | animal)", STEPS, strata="step")
+    pooled = clogit("y ~ x", STEPS, strata="step")
+    assert_allclose(fit.at_sd(0).slopes, pooled.coef["x"])
+    assert_allclose([fit.at_sd(0).loglik, *fit.at_sd(0).se], [pooled.loglik, *pooled.se], 1e-5)
+    alone = [clogit("y ~ x", own, strata="step") for _, own in STEPS.groupby("animal")]
+    assert_allclose(fit.at_sd(100).slopes, [own.coef for own in alone], atol=1e-3)
+    assert_allclose(fit.at_sd(100).random_effects_se, [own.se for own in alone], atol=1e-3)
+    assert_allclose(fit.at_sd(fit.random_sd).slopes, fit.slopes, atol=1e-6)
+
+
+def test_integrating_the_coefficient_out():
+    fit = clogit("y ~ x + (0 + x | animal)", STEPS, strata="step")
+    slopes, width = np.linspace(-1.5, 3, 46, retstep=True)
+    plain = logsumexp([fit.at_sd(0.5).loglik_at([slope]) for slope in slopes]) + np.log(width)
+    assert fit.sd_likelihood([0.5])["integrated"][0] == pytest.approx(plain, abs=0.01)
+
+
+def test_identical_animals_give_an_sd_of_exactly_zero():
+    one = random_steps(0)
+    clones = pd.concat([one.assign(animal=name) for name in "abc"])
+    fit, pooled = (clogit(f, clones, strata=["animal", "step"]) for f in (TWO, "y ~ x + z"))
+    assert fit.random_sd.tolist() == [0, 0] and not fit.random_effects.any(axis=None)
+    assert_allclose([fit.coef, fit.se], [pooled.coef, pooled.se], 1e-4)
+    assert "estimated at 0" in str(fit.summary())
+    assert lr_test(pooled, fit).p_value == 1
+
+
+def test_a_true_false_column_has_one_slope():
+    logical, numeric = (
+        clogit(ONE, STEPS.assign(x=(STEPS["x"] > 0).astype(kind)), strata="step")
+        for kind in (bool, int)
+    )
+    assert_allclose(logical.slopes["xTRUE"], numeric.slopes["x"])
+
+
+def test_the_test_of_an_sd_allows_for_its_bound(fit):
+    test = lr_test(clogit("y ~ x + z", STEPS, strata="step"), fit)
+    assert test.df == 1 and test.p_value == pytest.approx(chi2.sf(test.statistic, 1) / 2)
+    with pytest.raises(ValueError, match="not nested"):
+        lr_test(fit, clogit("y ~ x + z + habitat", STEPS, strata="step"))
+
+
+def test_intervals_allow_for_the_sd(fit):
+    for limit in fit.confint().loc["x"]:
+        held = clogit(f"y ~ z + offset({limit:.12f} * x) + (0 + x | animal)", STEPS, strata="step")
+        assert 2 * (fit.loglik - held.loglik) == pytest.approx(chi2.ppf(0.95, 1), abs=1e-4)
+    resampled = fit.confint(method="bootstrap", replicates=40, rng=1)
+    assert_allclose(resampled.loc["x"], fit.confint(method="wald").loc["x"], atol=0.15)
+
+
+@pytest.mark.parametrize(
+    ("term", "message"),
+    [
+        ("(1 | animal)", "random intercept"),
+        ("(0 + x + z | animal)", "correlated"),
+        ("(0 + habitat | animal)", "correlated"),
+        ("(0 + temp | animal)", "temp does not vary"),
+        ("(0 + x | animal) + (0 + z | sex)", "animal and sex"),
+        ("(0 + x | animal) + (0 + I(2 * x) | animal)", "collinear"),
+        ("(0 + x | habitat)", r"strata=\['habitat', 'step'\]"),
+        ("(0 + I(x * (animal == 1)) | animal)", "Only one animal"),
+    ],
+)
+def test_errors_name_the_cause(term, message):
+    with pytest.raises(ValueError, match=message):
+        clogit(f"y ~ x + z + {term}", STEPS, strata="step")
+
+
+@pytest.mark.parametrize("sd", [-1, np.nan, np.inf, [1, 2], {"z": 1}])
+def test_a_held_sd_is_checked(fit, sd):
+    with pytest.raises(ValueError, match="'x'"):
+        fit.at_sd(sd)
