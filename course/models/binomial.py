@@ -60,7 +60,7 @@ class BinomialFit(Fit):
         if cluster := keywords.get("cluster"):
             self._clusters = design.groups([cluster])
             self._n_clusters = len(np.unique(self._clusters[counted]))
-            scores = likelihood.slope_and_curvature(peak)[0]
+            scores = likelihood.slope_and_curvature(likelihood.eta(peak))[0]
             totals = np.array([np.bincount(self._clusters, x * scores) for x in likelihood.x.T])
             pulls = covariance @ totals  # how far each cluster pulls each working coefficient
             _check_clusters(design, cluster, basis.to_user, pulls, covariance)
@@ -71,7 +71,7 @@ class BinomialFit(Fit):
             likelihood,
             peak,
             covariance,
-            _loglik(response, likelihood, peak),
+            summit.height if response.binary else _loglik(response, likelihood, peak),
             keywords,
         )
         self._logistic = likelihood
@@ -126,14 +126,14 @@ class BinomialFit(Fit):
     def residuals(self, type: str = "deviance") -> "pd.Series[float]":
         """R's "deviance", "pearson", "response" or "working" residuals, one for each table row."""
         check_choice("type", type, ["deviance", "pearson", "response", "working"])
-        slope, variance = self._logistic.slope_and_curvature(self._peak)
+        eta = self._logistic.eta(self._peak)
+        slope, variance = self._logistic.slope_and_curvature(eta)
         if type == "deviance":
             values = np.sign(slope) * np.sqrt(self._logistic.deviances(self._peak))
         elif type == "pearson":
             values = slope / np.sqrt(np.where(variance > 0, variance, np.inf))
         else:
-            eta, counts = self._logistic.eta(self._peak), self._response
-            p, q = expit(eta), expit(-eta)
+            counts, p, q = self._response, expit(eta), expit(-eta)
             with np.errstate(all="ignore"):
                 values = (counts.successes * q - counts.failures * p) / (
                     counts.successes + counts.failures
@@ -233,7 +233,8 @@ def fit_binomial(
     for keyword, name in keywords.items():
         if not isinstance(name, str | None):
             raise ValueError(
-                f"{keyword}= takes the name of a column, not a {type(name).__name__}. Add the "
+                f"{keyword}= takes the name of a column, but its type is "
+                f"{type(name).__name__}. Add the "
                 f"values to the table, as in data.assign(n=...), and pass {keyword}='n'."
             )
     also = [name for name in keywords.values() if name is not None]
@@ -267,8 +268,6 @@ def _check_clusters(
 
 def _loglik(response: Response, likelihood: Logistic, peak: Floats) -> float:
     """The full log-likelihood. Like R's, it takes rounded proportions to their nearest counts."""
-    if response.binary:
-        return likelihood.loglik(peak)
     successes = np.round(response.successes)
     trials = np.round(response.successes + response.failures)
     rows = binomial_kernel(successes, trials - successes, likelihood.eta(peak))

@@ -54,4 +54,4 @@ def columns_of(values: Floats | Groups, in_full: bool) -> Floats:
 
 def interact(first: Floats, second: Floats) -> Floats:
     """Every product of a column from each, with the first varying fastest, as in R."""
-    return (second[:, None] * first).reshape(len(first) * len(second), -1)
+    return (second[:, None] * first).reshape(len(first) * len(second), first.shape[1])

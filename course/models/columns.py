@@ -69,7 +69,7 @@ def as_table(data: Any, argument: str = "data") -> pd.DataFrame:
     if isinstance(data, list) and all(isinstance(row, dict) for row in data):
         return pd.DataFrame(data)
     raise ValueError(
-        f"{argument} must be a pandas data frame or a dict of columns, not a "
+        f"{argument} must be a pandas data frame or a dict of columns, but its type is "
         f"{type(data).__name__}. To load a file, use read_table(path)."
     )
 
@@ -124,7 +124,7 @@ def in_dictionary_order(levels: Iterable[str]) -> list[str]:
 
 
 def _collation_key(level: str) -> tuple[list[int], str, str]:
-    letters = unicodedata.normalize("NFD", level.casefold())
+    letters = unicodedata.normalize("NFD", level.strip().casefold())
     ranks = [
         PUNCTUATION_ORDER.index(c) - 100 if c in PUNCTUATION_ORDER else ord(c)
         for c in letters
@@ -177,7 +177,9 @@ def check_not_numbers(groups: Groups) -> None:
     strays = [level for level in levels if level not in numbers]
     many = len(numbers) > FEW_LEVELS
     remedy = f"If these really are names of groups, write factor({name})."
-    if not strays and many and groups.kind == "text":
+    plain = all(level.strip().isdigit() for level in levels)
+    codes = plain and (not many or any(re.match(r"0\d", level) for level in levels))  # as in 007
+    if not strays and not codes and groups.kind == "text":
         raise ValueError(
             f"{name} holds numbers stored as text, such as {quoted(levels, limit=3)}. Convert it "
             f"with pandas.to_numeric, or load the file with read_table. {remedy}"

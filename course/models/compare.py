@@ -117,12 +117,23 @@ def _matching_rows(first: Fit, second: Fit) -> Integers:
 
 
 def _same_rows(first: Fit, ours: pd.DataFrame, second: Fit, theirs: pd.DataFrame) -> bool:
-    """Labels may have been reset, so look at the values too. A change of units is allowed."""
-    shared = set(first.predictors) & set(second.predictors)
-    if not ours.index.equals(theirs.index):
-        shared = set(ours.columns) & set(theirs.columns)
-    return all(np.array_equal(_pattern(ours[name]), _pattern(theirs[name])) for name in shared)
+    """Row labels may have been reset, so look at the values too."""
+    if ours.index.equals(theirs.index):
+        shared = set(first.predictors) & set(second.predictors)
+        return all(_is_recoding(ours[name], theirs[name]) for name in shared)
+    columns = ours.columns.intersection(theirs.columns)
+    a, b = (table[columns].astype(object).reset_index(drop=True) for table in (ours, theirs))
+    return a.equals(b)
 
 
-def _pattern(column: "pd.Series[Any]") -> Integers:
-    return column.factorize(sort=column.dtype.kind in "iuf")[0]
+def _is_recoding(a: "pd.Series[Any]", b: "pd.Series[Any]") -> bool:
+    """Whether two columns are the same but for a change of scale, or renamed or merged levels."""
+    if a.equals(b):
+        return True
+    pairs = pd.DataFrame({"a": a.array, "b": b.array}).dropna()
+    if a.dtype.kind in "iuf" and b.dtype.kind in "iuf":
+        return any(
+            pairs.sort_values(["a", "b"], ascending=[rising, True])["b"].is_monotonic_increasing
+            for rising in (True, False)
+        )
+    return bool(len(pairs.drop_duplicates()) == pairs.nunique().max())

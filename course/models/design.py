@@ -147,7 +147,7 @@ class Design:
 
     def _complete_rows(self, values: dict[Node, Floats | Groups], also: list[str]) -> Integers:
         also = also + [term.group for term in self.formula.random]
-        also += [name for node in self.formula.removed for name in self.variables.columns_in(node)]
+        also += [node.value for node in self.formula.removed if node.kind == "name"]
         gaps = {name: _blank(column(self.table, name)) for name in also}
         impossible = {}
         for node, value in values.items():
@@ -155,9 +155,9 @@ class Design:
             if node is self.formula.response and "/" in node.text and not isinstance(value, Groups):
                 no_trials = np.isnan(value.T).reshape(-1, len(self.table)).any(axis=0)  # 0/0
                 gaps[node.text] = gaps[node.text] | no_trials
-        for term in self.formula.random:
-            for node in term.formula.variables:
-                gaps[node.text] = _gaps(self.variables, node, self.variables(node))[0]
+        others = [node for term in self.formula.random for node in term.formula.variables]
+        for node in others + [node for node in self.formula.removed if node.kind != "name"]:
+            gaps[node.text] = _gaps(self.variables, node, self.variables(node))[0]
         complete = ~functools.reduce(np.logical_or, gaps.values())
         for node, flags in impossible.items():
             _refuse_impossible(self.variables, node, flags & complete)
@@ -177,7 +177,10 @@ class Design:
     def _predictor(self, node: Node, values: Floats | Groups) -> Floats | Groups:
         values = self.kept(values)
         if not isinstance(values, Groups):
-            if node.kind == "name" and self.table[node.value].dtype.kind in "mM":
+            if node.is_call("cbind"):
+                raise ValueError(f"{node.text} belongs left of the ~. Join predictors with +.")
+            stored = pd.api.types.infer_dtype(self.table[node.value]) if node.kind == "name" else ""
+            if stored.startswith(("date", "timedelta")):
                 self.notes.append(f"{node.text} is counted in days (dates, from 1 January 1970).")
             return values
         if node.kind == "name" or node.is_call("I"):

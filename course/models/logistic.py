@@ -26,6 +26,7 @@ class Summit:
     """Where a climb ended, and whether that is proved to be the peak."""
 
     coef: Floats
+    height: float
     hessian: Floats
     is_peak: bool
 
@@ -60,19 +61,26 @@ class Logistic:
             return sum(block.loglik(coef) for block in self.blocks)
         return float(binomial_kernel(self.successes, self.failures, self.eta(coef)).sum())
 
-    def slope_and_curvature(self, coef: Floats) -> tuple[Floats, Floats]:
+    def derivatives(self, coef: Floats) -> tuple[Floats, Floats]:
+        return self.height_and_derivatives(coef)[1:]
+
+    def height_and_derivatives(self, coef: Floats) -> tuple[float, Floats, Floats]:
+        """The log-likelihood, gradient and Hessian, from one pass over the rows."""
+        if self.blocks:
+            parts = [block.height_and_derivatives(coef) for block in self.blocks]
+            heights, gradients, hessians = zip(*parts, strict=True)
+            return sum(heights), np.sum(gradients, axis=0), np.sum(hessians, axis=0)
+        eta = self.eta(coef)
+        height = float(binomial_kernel(self.successes, self.failures, eta).sum())
+        slope, curvature = self.slope_and_curvature(eta)
+        return height, slope @ self.x, -((self.x.T * curvature) @ self.x)
+
+    def slope_and_curvature(self, eta: Floats) -> tuple[Floats, Floats]:
         """For each row, observed less expected successes, and their variance n p (1 - p)."""
-        odds_against = np.exp(np.minimum(-self.eta(coef), 700))
+        odds_against = np.exp(np.minimum(-eta, 700))
         p = 1 / (1 + odds_against)
         q = odds_against * p  # 1 - p would lose its digits as p nears 1
         return self.successes * q - self.failures * p, (self.successes + self.failures) * p * q
-
-    def derivatives(self, coef: Floats) -> tuple[Floats, Floats]:
-        if self.blocks:
-            gradients, hessians = zip(*(b.derivatives(coef) for b in self.blocks), strict=True)
-            return np.sum(gradients, axis=0), np.sum(hessians, axis=0)
-        slope, curvature = self.slope_and_curvature(coef)
-        return slope @ self.x, -((self.x.T * curvature) @ self.x)
 
     def deviances(self, coef: Floats) -> Floats:
         """For each row, twice the log-likelihood by which it falls short of a perfect fit."""
@@ -90,16 +98,23 @@ class Logistic:
         counts = self.successes, self.failures
         unit = min(count.sum() / max(np.count_nonzero(count), 1) for count in counts) or 1.0
 
-        def derivatives(coef: Floats) -> tuple[Floats, Floats]:
-            gradient, hessian = self.derivatives(coef)
-            return gradient / unit, hessian / unit
+        seen: dict[bytes, tuple[float, Floats, Floats]] = {}
+
+        def at(coef: Floats) -> tuple[float, Floats, Floats]:
+            if (key := coef.tobytes()) not in seen:
+                seen.clear()
+                seen[key] = self.height_and_derivatives(coef)
+            return seen[key]
 
         with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
-            best = maximize(lambda coef: self.loglik(coef) / unit, start, derivatives=derivatives)
-        gradient, hessian = self.derivatives(best.coef)
-        return Summit(
-            best.coef, hessian, best.converged and proves_a_peak(self.x, gradient, hessian)
-        )
+            best = maximize(
+                lambda coef: at(coef)[0] / unit,
+                start,
+                derivatives=lambda coef: (at(coef)[1] / unit, at(coef)[2] / unit),
+            )
+        height, gradient, hessian = at(best.coef)
+        is_peak = best.converged and proves_a_peak(self.x, gradient, hessian)
+        return Summit(best.coef, height, hessian, is_peak)
 
     def flat_start(self, has_intercept: bool) -> Floats:
         """Slopes of zero, through the overall log-odds."""
@@ -137,7 +152,7 @@ def fit_logistic(
     with contextlib.suppress(ValueError):
         for _ in range(RESCALINGS):
             coef = basis.to_user @ summit.coef
-            curvature = likelihood.slope_and_curvature(summit.coef)[1]
+            curvature = likelihood.slope_and_curvature(likelihood.eta(summit.coef))[1]
             basis, x = whiten(design.matrix, design.names, curvature)
             likelihood = Logistic(x, successes, failures, design.offset)
             if (summit := likelihood.climb(basis.to_working(coef))).is_peak:

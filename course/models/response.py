@@ -1,5 +1,6 @@
 """Read the left-hand side of a formula as successes and failures."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ from .columns import NUMBER, Flags, Floats, Groups, as_numbers, check_not_number
 from .design import Design
 
 ROUNDED_PROPORTION = 0.00501  # how far writing two decimals can move a proportion
+TOTAL = re.compile(r"n|(n[._]?)?(tot|total|trials)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,11 @@ def read_response(design: Design, trials: str | None, weights: str | None) -> Re
         names = [arg.text for arg in design.formula.response.args]
         successes, failures = (_counts(design, *pair) for pair in zip(names, y.T, strict=True))
         note = f"Modelling the probability of a success: {names[0]} against {names[1]}."
+        if TOTAL.fullmatch(names[1]) and (successes <= failures).all():
+            note += (
+                f" cbind() takes failures second: if {names[1]} is the number of trials, write "
+                f"cbind({names[0]}, {names[1]} - {names[0]})."
+            )
         return Response(successes, failures, note, weight)
     if trials:
         return Response(*_out_of(design, as_numbers(y), trials), weight)

@@ -26,7 +26,7 @@ from .syntax import Node, name_node
 MAX_RANGE = 1_000
 
 CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
-CONSTANTS |= {"pi": np.array(np.pi), "Inf": np.array(np.inf)}
+CONSTANTS |= {"True": TRUE, "False": FALSE, "pi": np.array(np.pi), "Inf": np.array(np.inf)}
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
     "%%": np.mod, "%/%": np.floor_divide,

@@ -16,6 +16,7 @@ answer <- function(job) {
   m <- try(suppressWarnings(do.call(glm, call)), silent = TRUE)
   if (inherits(m, "try-error")) return(c(out, error = as.character(m)))
   x <- model.matrix(m)
+  if (!ncol(x)) return(c(out, error = "empty"))
   if (qr(x)$rank < ncol(x)) return(c(out, error = "collinear"))
   # glm's standard errors lag one step behind its estimates, so take one more.
   m <- suppressWarnings(do.call(glm, c(call, list(start = coef(m)))))

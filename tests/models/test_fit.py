@@ -121,8 +121,14 @@ def test_nesting_is_judged_by_the_columns_and_not_their_names():
             lr_test(line, glm(other, TABLE))
 
 
+def test_recoding_a_column_leaves_fits_comparable():
+    table = TABLE.assign(g=np.resize(["a", "b", "c"], 120))
+    recoded = table.assign(g=table["g"].replace("c", "b"), x=-100 * table["x"])
+    assert lr_test(glm("y ~ x + g", recoded), glm("y ~ x + g", table)).df == 1
+
+
 def test_fits_of_different_data_are_not_compared():
-    table = TABLE.sort_values("y", ignore_index=True)
+    table = TABLE.sort_values(["y", "x"], ignore_index=True)
     fit = glm("y ~ x", table.drop(0))
     for other in [
         glm("y ~ x + n", table),

@@ -25,6 +25,7 @@ REFUSED = {
     "stray in the trials": ("k ~ x", with_cell("n", "5?"), {"trials": "n"}, r"n is .*'5\?'"),
     "stray category": ("y ~ x", with_cell("x", "<1").astype({"x": "category"}), {}, "'<1'"),
     "numbers as text": ("y ~ x", TABLE.astype({"x": str}), {}, "x holds numbers stored as text"),
+    "decimal commas": ("y ~ n", TABLE.assign(n=TABLE["n"].map("{},5".format)), {}, "as text"),
     "case": ("y ~ habitat", with_cell("habitat", "Bog"), {}, "'bog' and 'Bog'"),
     "spacing": ("y ~ factor(habitat)", with_cell("habitat", "bog\xa0"), {}, "case or spacing"),
     "case in a comparison": ("y ~ I(habitat == 'bog')", with_cell("habitat", "BOG"), {}, "'BOG'"),
@@ -64,6 +65,12 @@ REFUSED = {
         {},
         "separation: habitat predicts y.*where habitat is 'ash'",
     ),
+    "a combination with one outcome": (
+        "y ~ x + habitat * I(n > 2)",
+        TABLE.assign(y=TABLE["y"].mask((TABLE["n"] > 2) & (TABLE["habitat"] == "bog"), 0)),
+        {},
+        "separation.*is 'bog:TRUE'",
+    ),
     "a tie on the boundary": ("y ~ x + z", TABLE.eval("z = y * (n - 1)"), {}, "separation: z pre"),
     "strata": ("y ~ x + strata(n)", TABLE, {}, "clogit"),
     "random effects": ("y ~ x + (1 | habitat)", TABLE, {}, "cluster='habitat'"),
@@ -93,7 +100,7 @@ def test_separation_by_one_rare_level_is_found_among_many_rows():
 @pytest.mark.parametrize(
     "y",
     [TABLE["y"].astype(dtype) for dtype in [bool, "boolean", "Int8", object, str, "category"]]
-    + [TABLE["y"].map({0: "absent", 1: "Present"}), TABLE["y"].astype(bool).astype(object)],
+    + [TABLE["y"].map({0: "absent", 1: " Present"}), TABLE["y"].astype(bool).astype(object)],
 )
 def test_every_way_to_store_a_response_gives_one_fit(y):
     assert_same_estimates(glm("y ~ x", TABLE.assign(y=y)), glm("y ~ x", TABLE))
@@ -139,10 +146,15 @@ def test_rows_with_no_trials_count_for_nothing():
         assert fit.nobs == 119
 
 
-def test_a_far_outlier_on_the_right_side_is_not_separation():
-    table = with_cell("x", 1e9)
+@pytest.mark.parametrize("outlier", [1e3, 1e9, 1e13])
+def test_a_far_outlier_on_the_right_side_is_not_separation(outlier):
+    table = with_cell("x", outlier)
     table.loc[4, "y"] = 1
     assert_allclose(glm("y ~ x", table).coef, glm("y ~ x", TABLE.drop(4)).coef, rtol=1e-6)
+
+
+def test_trials_given_as_failures_are_pointed_out():
+    assert "write cbind(k, n - k)" in glm("cbind(k, n) ~ x", TABLE).notes[0]
 
 
 def test_dates_count_in_days():
