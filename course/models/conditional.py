@@ -6,7 +6,8 @@ from typing import Any
 from .conditional_fit import ConditionalFit
 from .conditional_likelihood import choice_probabilities
 from .conditional_sets import MatchedSets, StrataWarning
-from .random_slopes import RandomSlopes
+from .random_slopes import fit_random_slopes
+from .random_slopes_terms import RandomTerms
 
 __all__ = ["ConditionalFit", "StrataWarning", "choice_probabilities", "clogit"]
 
@@ -25,9 +26,9 @@ def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None
     ([0.6931], [0.67, 0.33])
     """
     sets = MatchedSets(formula, data, strata)
-    slopes = RandomSlopes(sets) if sets.design.formula.random else None
+    slopes = RandomTerms(sets) if sets.design.formula.random else None
     sets.warn_of_restarts()
     pooled = sets.peak()
     if slopes:
-        return slopes.fit(sets.model, pooled[0], "clogit")
+        return fit_random_slopes(slopes, sets.model, pooled[0])
     return ConditionalFit(sets, sets.model, pooled)

@@ -238,7 +238,7 @@ class MatchedSets:
         runs = Strata(np.cumsum(np.diff(self.strata.codes, prepend=0) != 0))
         cases = runs.sums(self.y)
         whole = np.count_nonzero((cases > 0) & (cases < runs.sizes))
-        return bool(whole > len(self.strata) and whole >= 0.75 * len(runs))
+        return bool(whole > max(len(self.strata), 7) and whole >= 0.75 * len(runs))
 
 
 class _Narrowed(Design):

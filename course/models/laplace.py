@@ -57,6 +57,7 @@ class Laplace:
         coef, sd = self.split(theta)
         shared = self.pooled.eta(coef)
         u = self._last[1].u if self._last else np.zeros((len(self.animals), len(sd)))
+        last_step = np.inf
         for _ in range(200):
             eta = shared + self._by_row(sd * u)
             moments = self.likelihood.moments(eta, self.random)
@@ -65,8 +66,9 @@ class Laplace:
             curvature = np.eye(len(sd)) + np.outer(sd, sd) * information
             spread = np.asarray(np.linalg.inv(curvature), float)
             step = _times(spread, sd * gradient - u)
-            if np.abs(step).max() < 1e-9:
+            if last_step < 1e-6 or np.abs(step).max() < 1e-12:  # each step squares the error
                 break
+            last_step = np.abs(step).max()
             u = u + self._shortened(step, eta, u, sd)
         else:
             spread = spread * np.nan  # too far out to find; the optimizer then steps back

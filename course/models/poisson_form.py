@@ -21,7 +21,8 @@ from .conditional_fit import ConditionalFit
 from .conditional_likelihood import Columns, Moments, choice_probabilities
 from .conditional_model import Model, Peak, climb
 from .conditional_sets import MatchedSets
-from .random_slopes import RandomSlopes
+from .random_slopes import fit_random_slopes
+from .random_slopes_terms import RandomTerms
 from .strata import Strata
 
 SMALLEST_VARIANCE = 1e-12
@@ -48,7 +49,7 @@ def clogit_as_poisson(
             "The usual choice is 1e6, and math.inf frees the intercepts altogether."
         )
     sets = MatchedSets(formula, data, strata)
-    slopes = RandomSlopes(sets) if sets.design.formula.random else None
+    slopes = RandomTerms(sets) if sets.design.formula.random else None
     if (crowded := sets.model.strata.total(sets.model.y)).max() > 1:
         row = np.arange(len(sets.y))[sets.used][crowded.argmax()]
         raise ValueError(
@@ -67,7 +68,7 @@ def clogit_as_poisson(
             "Check the predictors for extreme values, or use a larger variance."
         )
     if slopes:
-        return slopes.fit(model, best.coef, "clogit_as_poisson")
+        return fit_random_slopes(slopes, model, best.coef)
     return PoissonFit(sets, model, (best.coef, model.derivatives(best.coef)[1]))
 
 

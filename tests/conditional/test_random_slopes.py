@@ -12,7 +12,7 @@ from scipy.stats import chi2, norm
 from course import clogit, datasets, lr_test
 from course.models.conditional_sets import MatchedSets
 from course.models.laplace import Laplace
-from course.models.random_slopes import RandomSlopes
+from course.models.random_slopes_terms import RandomTerms
 
 from .steps import assert_exact_derivatives, random_steps
 
@@ -46,7 +46,7 @@ def test_laplace_is_close_to_plain_numerical_integration(sd):
 @given(seeds, st.integers(1, 2))
 def test_derivatives_match_numerical_ones(seed, most_cases):
     sets = MatchedSets(TWO, random_steps(seed, n_strata=24, most_cases=most_cases), "step")
-    slopes = RandomSlopes(sets)
+    slopes = RandomTerms(sets)
     laplace = Laplace(sets.model, slopes.columns, slopes.animals)
     assert_exact_derivatives(laplace, np.random.default_rng(seed).normal(size=4), 1e-4)
 
@@ -100,6 +100,21 @@ def test_a_true_false_column_has_one_slope():
         for kind in (bool, int)
     )
     assert_allclose(logical.slopes["xTRUE"], numeric.slopes["x"])
+
+
+def test_an_animals_slope_includes_its_sexs_share():
+    fit = clogit("y ~ x + x:sex + z + (0 + x | animal)", STEPS, strata="step")
+    by_sex = [fit.coef["x"], fit.coef["x"] + fit.coef["x:sexmale"]]
+    assert_allclose((fit.slopes - fit.random_effects)["x"], by_sex * 4)
+
+
+@pytest.mark.parametrize("column", ["x", "I(x > 1)"])
+def test_animals_that_never_waver_have_no_finite_sd(column):
+    liking = STEPS["x"] if column == "x" else (STEPS["x"] > 1) + STEPS.index / 1e5
+    liking = liking * np.where(STEPS["sex"] == "male", 1, -1)
+    steps = STEPS.assign(y=liking == liking.groupby(STEPS["step"]).transform("max"))
+    with pytest.raises(ValueError, match="separation: with its own slope, each animal"):
+        clogit(f"y ~ {column} + (0 + {column} | animal)", steps, strata="step")
 
 
 def test_the_test_of_an_sd_allows_for_its_bound(fit):
