@@ -30,5 +30,5 @@ def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None
     sets.warn_of_restarts()
     pooled = sets.peak()
     if slopes:
-        return fit_random_slopes(slopes, sets.model, pooled[0])
+        return fit_random_slopes(slopes, slopes.columns, sets.model, pooled[0])
     return ConditionalFit(sets, sets.model, pooled)

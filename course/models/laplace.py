@@ -15,7 +15,9 @@ from .conditional_likelihood import Moments
 from .conditional_model import ALL, Model
 from .strata import Strata
 
-NUDGE = 1e-5  # for differences of exact derivatives; every column has a spread near 1
+# Steps for differences of exact derivatives. Every column has a spread near 1.
+NUDGE = 1e-6
+ETA_NUDGE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -94,8 +96,8 @@ class Laplace:
         """The gradient and Hessian in the `free` entries of theta."""
         gradient, here = self.gradient(theta)[free], self._last
         rows = []
-        for nudge in NUDGE * np.eye(len(theta))[free]:
-            rows.append((self.gradient(theta + nudge)[free] - gradient) / NUDGE)
+        for nudge in np.diag(NUDGE * np.maximum(np.abs(theta), 1))[free]:
+            rows.append((self.gradient(theta + nudge)[free] - gradient) / nudge.max())
             self._last = here
         hessian = np.reshape(rows, (len(rows), len(rows)))
         return gradient, (hessian + hessian.T) / 2
@@ -144,9 +146,9 @@ class Laplace:
             x = self._by_row(axis)
             ahead, behind = (
                 self.likelihood.moments(peaks.eta + nudge * x, [x]).covariance[0]
-                for nudge in (10 * NUDGE, -10 * NUDGE)
+                for nudge in (ETA_NUDGE, -ETA_NUDGE)
             )
-            total += variance[self.animals.codes] * (ahead - behind) / (20 * NUDGE)
+            total += variance[self.animals.codes] * (ahead - behind) / (2 * ETA_NUDGE)
         return total
 
     def _by_row(self, slopes: Floats, columns: Floats | None = None) -> Floats:

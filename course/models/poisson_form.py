@@ -7,6 +7,7 @@ and the work grows only in step with the number of strata.
 
 import math
 import numbers
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,7 +26,9 @@ from .random_slopes import fit_random_slopes
 from .random_slopes_terms import RandomTerms
 from .strata import Strata
 
+USUAL_VARIANCE = 1e6
 SMALLEST_VARIANCE = 1e-12
+NOTABLE_BIAS = 0.01  # standard errors
 MEAN_MATTERS_BELOW = 1e9  # beyond this variance, the intercepts' mean is lost in rounding
 
 
@@ -37,6 +40,7 @@ def clogit_as_poisson(
     The intercepts are normal, with an estimated mean and this fixed `variance`, and are integrated
     out by Laplace's approximation, as in glmmTMB. With `math.inf` they are free, as in R's `glm`,
     and the slopes equal `clogit`'s. A large variance does nearly as well; a small one biases them.
+    Random slopes are written as for `clogit`, with each column centred on the animal's own mean.
 
     >>> steps = {"step": [1, 1, 2, 2, 3, 3], "used": [1, 0] * 3, "wood": [1, 0, 1, 0, 0, 1]}
     >>> fit = clogit_as_poisson("used ~ wood", steps, strata="step", variance=math.inf)
@@ -59,16 +63,17 @@ def clogit_as_poisson(
             f"strata={['animal', *sets.names]}. For strata with several cases, use clogit."
         )
     sets.keywords["variance"] = variance = float(variance)
-    sets.design.notes.append(_note(variance))
-    model, start = _poisson_model(sets, variance, sets.peak()[0])
+    conditional = sets.peak()
+    model, start = _poisson_model(sets, variance, conditional[0])
     best = climb(model, start)
     if not best.converged:
         raise ValueError(
             f"No peak was found for {sets.design.formula.text} with variance={variance:g}. "
             "Check the predictors for extreme values, or use a larger variance."
         )
+    _note_any_bias(sets, variance, best.coef, conditional)
     if slopes:
-        return fit_random_slopes(slopes, model, best.coef)
+        return fit_random_slopes(slopes, slopes.centred_by_animal(), model, best.coef)
     return PoissonFit(sets, model, (best.coef, model.derivatives(best.coef)[1]))
 
 
@@ -154,8 +159,19 @@ def _poisson_model(sets: MatchedSets, variance: float, coef: Floats) -> tuple[Mo
     return replace(model, columns=np.ascontiguousarray(columns), offset=offset), coef
 
 
-def _note(variance: float) -> str:
+def _note_any_bias(sets: MatchedSets, variance: float, coef: Floats, conditional: Peak) -> None:
+    """Say what the intercepts are, and how far they have pulled the slopes from clogit's."""
     if math.isinf(variance):
-        return "Each stratum has a free intercept, so the slopes are the conditional ones."
+        sets.design.notes.append("Each stratum has a free intercept, so the slopes are clogit's.")
+        return
     note = f"The strata's intercepts are normal, with their variance fixed at {variance:g}."
-    return note + " So small a variance biases the slopes." * (variance < 1e4)
+    (exact, hessian), to_user = conditional, sets.basis.to_user
+    se = np.sqrt(np.diag(to_user @ np.linalg.solve(-hessian, to_user.T)))
+    if (gap := np.max(np.abs(to_user @ (coef[: len(exact)] - exact)) / se)) > NOTABLE_BIAS:
+        note += (
+            f" For these data that is too small: it biases the slopes by up to {gap:.2f} standard "
+            "errors from clogit's. variance=math.inf removes the bias."
+        )
+        if variance >= USUAL_VARIANCE:  # a smaller one was chosen to see this happen
+            warnings.warn(note, stacklevel=3)
+    sets.design.notes.append(note)

@@ -13,23 +13,23 @@ from .conditional_model import Model, Peak, Profiled, climb
 from .laplace import Laplace
 from .random_slopes_terms import RandomTerms
 
-HUGE_SHIFT = 5  # in the log-odds of a choice, from one SD of a slope
-MAX_SD = 1e4  # in working units, where 10 already leaves an animal's slope to its own data
+# These SDs are in working units: log-odds for a typical difference within a stratum.
+HUGE_SD = 5
+MAX_SD = 1e4
 MAX_GRID = 10_000
 FEW_ANIMALS = 5
 
 
-def fit_random_slopes(terms: RandomTerms, model: Model, pooled: Floats) -> "RandomSlopesFit":
-    """Estimate the SDs, given the model without them and the coefficients at its peak."""
-    columns = terms.columns
-    if model.columns is not terms.sets.model.columns:  # a Poisson form sees between strata too
-        columns = terms.raw[:, terms.sets.used] / terms.scale[:, None]
+def fit_random_slopes(
+    terms: RandomTerms, columns: Floats, model: Model, pooled: Floats
+) -> "RandomSlopesFit":
+    """Estimate the SDs for these columns, given the model without them and its peak."""
     laplace = Laplace(model, columns, terms.animals)
     if not (peak := _peak(laplace, pooled)):
         raise ValueError(
-            f"The SD of the slopes for {listed(terms.names)} has no sound estimate. The cause is "
-            f"separation: with its own slope, each {terms.group}'s choices can be predicted "
-            "perfectly. Leave out a random slope, or collect more steps from each."
+            f"The SD of the slopes for {listed(terms.names)} has no sound estimate. The usual "
+            f"cause is separation: with its own slope, each {terms.group}'s choices can be "
+            "predicted perfectly. Leave out a random slope, or collect more steps from each."
         )
     return RandomSlopesFit(terms, laplace, pooled, peak)
 
@@ -216,9 +216,8 @@ def _runs_away(laplace: Laplace, theta: Floats) -> bool:
         return lowest_case - strata.maxima(np.where(y == 1, -np.inf, values))
 
     for sd, x in zip(laplace.split(theta)[1], laplace.random, strict=True):
-        leads = np.array([lead(x), lead(-x)])
-        if sd * np.median(np.abs(leads[leads != 0])) > HUGE_SHIFT:
-            exceptions = [laplace.by_stratum.sums(1.0 * (side < 0)) for side in leads]
+        if sd > HUGE_SD:
+            exceptions = [laplace.by_stratum.sums(1.0 * (lead(side) < 0)) for side in (x, -x)]
             if not np.min(exceptions, axis=0).any() or lead(laplace.peaks(theta).eta).min() > 0:
                 return True
     return False

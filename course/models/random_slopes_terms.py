@@ -36,10 +36,10 @@ class RandomTerms:
         self.animals, self.labels = Strata(codes), pd.Index(labels, name=self.group)
 
         within, _ = sets.varying(self.raw.T, self.names)
-        self.scale = np.sqrt(np.mean(within**2, axis=1))
+        self.scale = np.array([np.median(np.abs(x[x != 0])) for x in within])
         self.columns = within / self.scale[:, None]
-        cosines = self.columns @ self.columns.T / len(codes)
-        for i, j in np.argwhere(np.triu(cosines**2 > PROPORTIONAL, 1)):
+        unit = within / np.linalg.norm(within, axis=1, keepdims=True)
+        for i, j in np.argwhere(np.triu((unit @ unit.T) ** 2 > PROPORTIONAL, 1)):
             raise ValueError(
                 f"{terms[i].text} and {terms[j].text} are collinear within strata, so their SDs "
                 "cannot be told apart. Leave one out."
@@ -50,6 +50,12 @@ class RandomTerms:
                     f"Only one {self.group} has a choice of {name}, so there is no spread of "
                     f"slopes to estimate. Leave out {term.text}."
                 )
+
+    def centred_by_animal(self) -> Floats:
+        """`columns`, but keeping the differences between one animal's strata."""
+        raw = self.raw[:, self.sets.used] / self.scale[:, None]
+        rows = self.animals.sizes[self.animals.codes]
+        return np.array([x - self.animals.total(x) / rows for x in raw])
 
     def fixed_parts(self) -> Floats:
         """How much of each coefficient goes into each animal's slope: animals by slopes by terms.

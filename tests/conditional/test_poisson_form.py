@@ -64,6 +64,21 @@ def test_the_origin_of_a_column_changes_nothing():
     assert_allclose(as_poisson(1, moved).coef, as_poisson(1).coef, atol=1e-6)
 
 
+def test_random_slopes_match_clogits_whatever_the_origin():
+    steps = random_steps(3, n_strata=240, n_animals=8, sd=0.6).eval("x = x + 5e4")
+    exact, fit = (
+        f("y ~ x + (0 + x | animal)", steps, strata="step") for f in (clogit, clogit_as_poisson)
+    )
+    assert_allclose(
+        [fit.coef, fit.se, fit.random_sd], [exact.coef, exact.se, exact.random_sd], 1e-4
+    )
+
+
+def test_a_million_can_be_too_small_a_variance():
+    with pytest.warns(UserWarning, match="biases the slopes"):
+        as_poisson(1e6, STEPS.assign(x=STEPS["x"] + 1000 * STEPS["temp"]))
+
+
 @pytest.mark.parametrize("variance", [0, -1, math.nan, "big", None])
 def test_the_variance_must_be_positive(variance):
     with pytest.raises(ValueError, match="variance must be"):

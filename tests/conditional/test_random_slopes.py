@@ -94,6 +94,13 @@ def test_identical_animals_give_an_sd_of_exactly_zero():
     assert lr_test(pooled, fit).p_value == 1
 
 
+def test_a_far_off_control_changes_nothing():
+    row = STEPS.index[(STEPS["y"] == 0) & (STEPS["animal"] == 0)][0]
+    far = clogit(ONE, STEPS.assign(x=STEPS["x"].mask(STEPS.index == row, -1e7)), strata="step")
+    without = clogit(ONE, STEPS.drop(row), strata="step")
+    assert_allclose([*far.se, *far.random_sd], [*without.se, *without.random_sd], 1e-4)
+
+
 def test_a_true_false_column_has_one_slope():
     logical, numeric = (
         clogit(ONE, STEPS.assign(x=(STEPS["x"] > 0).astype(kind)), strata="step")
