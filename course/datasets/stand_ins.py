@@ -72,7 +72,7 @@ def _terrain(centre: float, size: int, random: np.random.Generator) -> pd.DataFr
     ).round(4)
 
 
-def fishers(rng: int = 11) -> pd.DataFrame:
+def fishers(rng: int = 6) -> pd.DataFrame:
     """Six fishers that agree about distance from home and disagree about land use 2."""
     random = np.random.default_rng(rng)
     animals, steps, options = len(FISHER_SEXES), 100, 3
