@@ -4,12 +4,12 @@ import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
 
-from ..results import NoPeakWarning, Optimum
+from ..results import NoPeakWarning
 from ..stages import maximize
 from .columns import Floats, Integers
 from .conditional_likelihood import StratumLikelihood, conditional_likelihood
@@ -105,7 +105,15 @@ class Hill(Protocol):
     def derivatives(self, theta: Floats, /, free: slice = ALL) -> tuple[Floats, Floats]: ...
 
 
-def climb(hill: Hill, start: Floats, free: slice = ALL) -> Optimum:
+class Top(NamedTuple):
+    """Where a climb ended, with the held parameters put back in their places."""
+
+    coef: Floats
+    loglik: float
+    converged: bool
+
+
+def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
     """Maximize over the `free` parameters, holding the others where they start."""
 
     def whole(part: Floats) -> Floats:
@@ -119,7 +127,7 @@ def climb(hill: Hill, start: Floats, free: slice = ALL) -> Optimum:
             start[free],
             derivatives=lambda part: hill.derivatives(whole(part), free),
         )
-    return replace(best, coef=whole(best.coef))
+    return Top(whole(best.coef), best.loglik, best.converged)
 
 
 class Profiled:
