@@ -127,7 +127,16 @@ def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
             start[free],
             derivatives=lambda part: hill.derivatives(whole(part), free),
         )
-    return Top(whole(best.coef), best.loglik, best.converged)
+    theta = whole(best.coef)
+    return Top(theta, best.loglik, best.converged or _is_level_top(*hill.derivatives(theta, free)))
+
+
+def _is_level_top(gradient: Floats, hessian: Floats) -> bool:
+    """A top too lopsided for `maximize` to vouch for. Callers rule out separation themselves."""
+    if not np.isfinite(hessian).all():
+        return False
+    curvatures, axes = np.linalg.eigh(-hessian)
+    return bool(curvatures[0] > 0 and np.sum((gradient @ axes) ** 2 / curvatures) < 1e-10)
 
 
 class Profiled:

@@ -87,6 +87,11 @@ def test_a_far_off_control_is_not_separation(steps, far):
     assert_same(fit_steps("x + z", steps), without, 1e-6)
 
 
+def test_a_flat_but_finite_peak_is_found():
+    fit = fit_steps("x + z + habitat", random_steps(250, n_strata=5, most_cases=2, sizes=(2, 7)))
+    assert fit.se.max() > 1_000 and fit.loglik > fit.null_loglik
+
+
 def test_strata_with_no_choice_are_left_out_and_counted(steps):
     spoilt = steps.copy()
     spoilt.loc[spoilt["step"] < 3, "y"] = 0
