@@ -270,6 +270,7 @@ def _loglik(response: Response, likelihood: Logistic, peak: Floats) -> float:
     """The full log-likelihood. Like R's, it takes rounded proportions to their nearest counts."""
     successes = np.round(response.successes)
     trials = np.round(response.successes + response.failures)
-    rows = binomial_kernel(successes, trials - successes, likelihood.eta(peak))
-    rows = rows + log_choose(trials, successes)
-    return float(rows.sum() if response.weights is None else rows @ response.weights)
+    weights = np.ones(len(trials)) if response.weights is None else response.weights
+    counts = weights * successes, weights * (trials - successes)
+    ways = weights @ log_choose(trials, successes)
+    return float(binomial_kernel(*counts, likelihood.eta(peak)) + ways)

@@ -59,7 +59,7 @@ class Logistic:
     def loglik(self, coef: Floats) -> float:
         if self.blocks:
             return sum(block.loglik(coef) for block in self.blocks)
-        return float(binomial_kernel(self.successes, self.failures, self.eta(coef)).sum())
+        return float(binomial_kernel(self.successes, self.failures, self.eta(coef)))
 
     def derivatives(self, coef: Floats) -> tuple[Floats, Floats]:
         return self.height_and_derivatives(coef)[1:]
@@ -71,7 +71,7 @@ class Logistic:
             heights, gradients, hessians = zip(*parts, strict=True)
             return sum(heights), np.sum(gradients, axis=0), np.sum(hessians, axis=0)
         eta = self.eta(coef)
-        height = float(binomial_kernel(self.successes, self.failures, eta).sum())
+        height = float(binomial_kernel(self.successes, self.failures, eta))
         slope, curvature = self.slope_and_curvature(eta)
         return height, slope @ self.x, -((self.x.T * curvature) @ self.x)
 
@@ -87,7 +87,9 @@ class Logistic:
         counts = self.successes, self.failures
         trials = np.maximum(self.successes + self.failures, np.finfo(float).tiny)
         perfect = sum(xlogy(count, count / trials) for count in counts)
-        return np.asarray(2 * (perfect - binomial_kernel(*counts, self.eta(coef)))).clip(min=0)
+        # The kernel sums down a table's rows, so a stack of one-row tables keeps them apart.
+        fitted = binomial_kernel(*(rows.reshape(-1, 1, 1) for rows in (*counts, self.eta(coef))))
+        return np.asarray(2 * (perfect - fitted.ravel())).clip(min=0)
 
     def contrasts(self, x: Floats) -> Floats:
         """What the likelihood wants to be large: x where a trial succeeded, -x where one failed."""
