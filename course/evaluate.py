@@ -12,9 +12,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import betaincinv, ndtri
+from scipy.special import betaincinv, ndtr
 
-Floats = NDArray[np.float64]
+from course import checks
+from course.checks import Floats
+from course.models.intervals import critical_z
 
 
 @dataclass(frozen=True, repr=False)
@@ -88,11 +90,10 @@ def confusion_matrix(y: ArrayLike, p: ArrayLike, *, cutoff: float = 0.5) -> Conf
     specificity 0.667  (2 of the 3 observed 0s)
     accuracy    0.600  (3 of all 5)
     """
-    if not 0 <= cutoff <= 1:
-        raise ValueError(f"cutoff is a probability, so it must be from 0 to 1, but it is {cutoff}.")
+    cutoff = float(checks.probabilities("cutoff", cutoff))
     ones, zeros = _by_outcome(y, p, "p")
     tp, fp = int(np.sum(ones >= cutoff)), int(np.sum(zeros >= cutoff))
-    return ConfusionMatrix(tp, len(ones) - tp, fp, len(zeros) - fp, float(cutoff))
+    return ConfusionMatrix(tp, len(ones) - tp, fp, len(zeros) - fp, cutoff)
 
 
 def roc_curve(y: ArrayLike, score: ArrayLike) -> pd.DataFrame:
@@ -139,7 +140,7 @@ def auc_interval(y: ArrayLike, score: ArrayLike, *, level: float = 0.95) -> Inte
     >>> auc_interval([1, 1, 1, 0, 0, 0], [0.9, 0.8, 0.3, 0.5, 0.2, 0.1])
     Interval(lower=0.5809, upper=1.0000)
     """
-    tail = _tail(level)
+    z = critical_z(level)
     ones, zeros = _by_outcome(y, score, "score", at_least=2)
     shares = _wins(ones, zeros) / len(zeros), _wins(zeros, ones) / len(ones)
     area = float(shares[0].mean())
@@ -150,8 +151,7 @@ def auc_interval(y: ArrayLike, score: ArrayLike, *, level: float = 0.95) -> Inte
             "DeLong's interval would have no width, however few the rows. Report the AUC with "
             f"the counts: {len(ones)} ones and {len(zeros)} zeros."
         )
-    margin = -float(ndtri(tail)) * se
-    return Interval(max(0.0, area - margin), min(1.0, area + margin))
+    return Interval(max(0.0, area - z * se), min(1.0, area + z * se))
 
 
 def calibration(
@@ -168,15 +168,10 @@ def calibration(
     0        0.2      0.33   0.01   0.91       1  3
     1        0.8      0.67   0.09   0.99       2  3
     """
-    tail = _tail(level)
-    if bins is not None and not (isinstance(bins, int | np.integer) and bins >= 1):
-        raise ValueError(f"bins must be a whole number, 1 or more, but it is {bins!r}.")
+    tail = ndtr(-critical_z(level))
     ones, zeros = _by_outcome(y, p, "p")
     p = np.concatenate([ones, zeros])
-    bins = min(bins or max(2, min(10, len(p) // 10)), len(p))
-    # Equal values share their middle rank, and so their group.
-    ranks = _wins(p, np.sort(p))
-    group = np.unique((ranks * bins // len(p)), return_inverse=True)[1]
+    group = equal_groups(p, max(2, min(10, len(p) // 10)) if bins is None else bins)
     n = np.bincount(group)
     events = np.bincount(group[: len(ones)], minlength=len(n))
     return pd.DataFrame(
@@ -191,6 +186,14 @@ def calibration(
     )
 
 
+def equal_groups(values: Floats, bins: int) -> NDArray[np.intp]:
+    """Number the values' groups from 0, lowest first: at most `bins`, of about equal size."""
+    if not (isinstance(bins, int | np.integer) and bins >= 1):
+        raise ValueError(f"bins must be a whole number, 1 or more, but it is {bins!r}.")
+    ranks = _wins(values, np.sort(values))  # equal values share a rank, and so a group
+    return np.unique(ranks * min(bins, len(values)) // len(values), return_inverse=True)[1]
+
+
 def _wins(scores: Floats, rivals: Floats) -> Floats:
     """How many of the sorted rivals each score beats, with a tie as a half."""
     return (np.searchsorted(rivals, scores, "left") + np.searchsorted(rivals, scores, "right")) / 2
@@ -200,31 +203,18 @@ def _share(part: int, rest: int) -> float:
     return part / (part + rest) if part + rest else math.nan
 
 
-def _tail(level: float) -> float:
-    if not 0 < level < 1:
-        raise ValueError(f"level must be between 0 and 1, such as 0.95, but it is {level}.")
-    return (1 - level) / 2
-
-
 def _by_outcome(
     y: ArrayLike, values: ArrayLike, name: str, at_least: int = 0
 ) -> tuple[Floats, Floats]:
     """The predictions for the 1s and those for the 0s, each sorted."""
-    labels = [column.index for column in (y, values) if isinstance(column, pd.Series)]
-    if len(labels) == 2 and len(labels[0]) == len(labels[1]) and not labels[0].equals(labels[1]):
-        raise ValueError(
-            f"y and {name} have different row labels, so their rows may not match. Take both "
-            f"from one table, or pass {name}.to_numpy() if they are in the same order."
-        )
-    y, values = _column(y, "y"), _column(values, name)
-    if len(y) != len(values):
-        raise ValueError(f"y has {len(y)} values but {name} has {len(values)}. Give one for each.")
+    given = {"y": y, name: values}
+    y, values = _with_gaps("y", y), _with_gaps(name, values)
+    checks.paired(**given)
     known = ~np.isnan(values)
     is_one, is_zero = y == 1, y == 0
-    _refuse(~(is_one | is_zero | np.isnan(y)), y, "y", "0 or 1", "For presence use y > 0.")
+    checks.refuse(~(is_one | is_zero | np.isnan(y)), "y", y, "be 0 or 1", "For presence use y > 0.")
     if name == "p":
-        remedy = "If these are log-odds, use plogis(p)."
-        _refuse((values < 0) | (values > 1), values, "p", "from 0 to 1", remedy)
+        checks.probabilities("p", np.where(known, values, 0))
     ones, zeros = np.compress(is_one & known, values), np.compress(is_zero & known, values)
     if len(ones) + len(zeros) == 0:
         raise ValueError(f"No row has both y and {name}. Check that neither is empty or missing.")
@@ -242,7 +232,8 @@ def _by_outcome(
     return ones, zeros
 
 
-def _column(values: ArrayLike, name: str) -> Floats:
+def _with_gaps(name: str, values: ArrayLike) -> Floats:
+    """One column of numbers. Unlike the stages' columns, it may have missing values."""
     if np.ndim(values) != 1:
         raise ValueError(
             f"{name} must be one column of values, but its shape is {np.shape(values)}."
@@ -251,9 +242,3 @@ def _column(values: ArrayLike, name: str) -> Floats:
         return np.asarray(pd.Series(values, copy=False).to_numpy(float, na_value=np.nan))
     except (TypeError, ValueError):
         raise ValueError(f'{name} must hold numbers. For words, use {name} == "yes".') from None
-
-
-def _refuse(bad: NDArray[np.bool_], values: Floats, name: str, rule: str, remedy: str) -> None:
-    if bad.any():
-        i = int(bad.argmax())
-        raise ValueError(f"{name} must be {rule}, but {name}[{i}] is {values[i]:g}. {remedy}")

@@ -117,7 +117,7 @@ def test_true_false_and_missing_rows(function):
         (pd.Series(Y), pd.Series(P).sort_values(), "different"),
         ([1, 2, 1, 2, 2, 1], P, r"y\[1\] is 2"),
         (P, Y, r"y\[0\] is 0.9"),
-        (Y, P[1:], "6 .* 5"),
+        (Y, P[1:], r"\(6,\) .* \(5,\)"),
         (Y, np.array([P]).T, "shape"),
         (["yes", "no"] * 3, P, "yes"),
         ([], [], "empty"),
