@@ -6,3 +6,4 @@ from .diagnostics import confusion_matrix as confusion_matrix
 from .diagnostics import roc_curve as roc_curve
 from .curves import fitted_curve as fitted_curve
 from .stamp import stamp as stamp
+from .selection import log_rss as log_rss

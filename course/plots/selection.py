@@ -1,0 +1,75 @@
+"""Relative selection strength as a picture."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.axes import Axes
+
+from course import selection
+from course.models.columns import Groups, as_table, label, quoted
+from course.models.fit import Fit
+from course.plots import look
+from course.plots.stamp import stamp
+
+DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 2)))
+MARKERS = "os^Dvp"
+FEW = 5  # so few places would make a curve look like a row of straight lines
+
+
+@look.styled
+def log_rss(fit: Fit, x1: Any, x2: Any, *, level: float = 0.95, ax: Axes | None = None) -> Axes:
+    """Draw `course.log_rss(fit, x1, x2)` with its confidence band, for any kind of fit.
+
+    The predictor with the most distinct values in `x1` runs along the axis, and each combination
+    of any others that vary gets a curve. Categories, or a few places, are drawn as points.
+    """
+    contrast = selection.log_rss(fit, x1, x2, level=level).reset_index(drop=True).dropna()
+    if contrast.empty or not fit.predictors:
+        raise ValueError(
+            "There is nothing to draw. The model needs a predictor, and x1 and x2 need a pair of "
+            "places with no missing value."
+        )
+    places = as_table(x1).rename(columns=str).reset_index(drop=True).loc[contrast.index]
+    distinct = places[fit.predictors].nunique().sort_values(ascending=False, kind="stable")
+    along, *others = map(str, distinct.index[: max(1, (distinct > 1).sum())])
+    curves = list(places.groupby(others, observed=True)) if others else [((), places)]
+    if len(curves) > len(MARKERS):
+        raise ValueError(
+            f"x1 would need {len(curves):,} curves, one for each value of {quoted(others)}, and "
+            f"the limit is {len(MARKERS)}. Vary {along}, and hold the rest at a few values."
+        )
+
+    ax = look.axes(ax)
+    ax.axhline(0, color=look.MUTED, linewidth=0.8)
+    x = places[along]
+    if grouped := is_category(fit, x):
+        codes, levels = x.factorize()
+        x, names = pd.Series(codes, x.index), list(map(label, levels))
+        ax.set_xticks(range(len(names)), names, rotation=90 * (len(" ".join(names)) > 50))
+        ax.set_xlim(-0.5, len(names) - 0.5)
+    for number, (key, rows) in enumerate(curves):
+        at = x[rows.index].sort_values()
+        estimate, _, lower, upper = contrast.loc[at.index].to_numpy().T
+        name = ", ".join(f"{v:.6g}" if isinstance(v, float) else label(v) for v in key)
+        style: dict[str, Any] = {"color": look.SERIES[number] if others else look.ETA}
+        if grouped or len(at) <= FEW:
+            at = at + 0.12 * (number - (len(curves) - 1) / 2) if grouped else at
+            arms = [estimate - lower, upper - estimate]
+            ax.errorbar(at, estimate, arms, fmt=MARKERS[number], label=name, **style)
+        else:
+            ax.fill_between(at, lower, upper, alpha=0.22, linewidth=0, **style)
+            ax.plot(at, estimate, linestyle=DASHES[number], label=name, **style)
+    if others:
+        ax.legend(title=", ".join(others), handlelength=2.2)
+    ax.set(xlabel=along, ylabel="log-RSS")
+    return stamp(ax, fit.design.table)
+
+
+def is_category(fit: Fit, x: "pd.Series[Any]") -> bool:
+    """Whether the model takes this column as groups, as it stands or through factor()."""
+    return any(
+        isinstance(values, Groups)
+        and node.names() == [x.name]
+        and (node.kind == "name" or len(values.levels) >= x.nunique())
+        for node, values in fit.design.values.items()
+    )
