@@ -104,7 +104,7 @@ def grid_search(
     """
     y, trials, x = checks.outcomes_and_predictor(y, x, trials)
     x, group = np.unique(x, return_inverse=True)  # rows with the same x share one eta
-    successes, failures = np.bincount(group, y), np.bincount(group, trials - y)
+    successes, failures = np.array([np.bincount(group, y), np.bincount(group, trials - y)], float)
     b0, b1 = checks.grid_axes(b0, b1, x.size)
     intercepts, slopes = np.repeat(b0, b1.size), np.tile(b1, b0.size)
     loglik = np.full(intercepts.size, log_choose(trials, y).sum())
@@ -135,7 +135,7 @@ def maximize(
     for _ in range(newton.MAX_STEPS):
         slope, curvature = derivatives(coef)
         step = newton.step_to_top(slope, curvature)
-        promised = slope @ step / 2  # the height gained if the hill were a parabola
+        promised = float(slope @ step) / 2  # the height gained if the hill were a parabola
         coef, height, gained = newton.halve_until_higher(loglik, coef, height, step, promised)
         path.append(coef)
         if not gained:

@@ -3,6 +3,7 @@
 import contextlib
 import warnings
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -100,13 +101,11 @@ class Logistic:
         counts = self.successes, self.failures
         unit = min(count.sum() / max(np.count_nonzero(count), 1) for count in counts) or 1.0
 
-        seen: dict[bytes, tuple[float, Floats, Floats]] = {}
+        # One pass serves a trial height and the next step. The peak outlasts maximize's 4 probes.
+        remembered = lru_cache(5)(lambda key: self.height_and_derivatives(np.frombuffer(key)))
 
         def at(coef: Floats) -> tuple[float, Floats, Floats]:
-            if (key := coef.tobytes()) not in seen:
-                seen.clear()
-                seen[key] = self.height_and_derivatives(coef)
-            return seen[key]
+            return remembered(coef.tobytes())
 
         with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
             best = maximize(
