@@ -1,0 +1,44 @@
+"""`course homework`: set it and mark it."""
+
+from pathlib import Path
+
+import click
+
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+@click.group()
+def homework() -> None:
+    """Set and mark homework, with a different survey for each student."""
+
+
+@homework.command()
+@click.argument("roster", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.option("--sheet", help="The sheet to read, if the roster is a workbook with several.")
+@click.option("--encoding", help="The roster's encoding, if not Unicode or Western European.")
+def make(roster: Path, folder: Path, sheet: str | None, encoding: str | None) -> None:
+    """Write a notebook for each student, and the keys.
+
+    ROSTER is a CSV or Excel file with a column headed "name" (or "first name" and "last name"),
+    and perhaps one headed "id". Give out the notebooks in DIR/hand-out, and keep DIR/keys to
+    yourself. Run it again to add students: nobody's survey changes.
+    """
+    from course.teaching.homework import make
+
+    click.echo("\n".join(make(roster, folder, sheet=sheet, encoding=encoding)))
+
+
+@homework.command()
+@click.argument("folder", metavar="DIR", type=FOLDER)
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+def mark(folder: Path, submissions: Path) -> None:
+    """Write a marks table, and feedback for each student.
+
+    DIR is the folder that `make` wrote. SUBMISSIONS is a folder or zip, just as your learning
+    platform gives it. No student's code is run. Each run writes a new folder, DIR/marked-1,
+    DIR/marked-2 and so on, so earlier marks are kept.
+    """
+    from course.teaching.homework import mark
+
+    click.echo("\n".join(mark(folder, submissions)))

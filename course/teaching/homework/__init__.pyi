@@ -1,0 +1,3 @@
+from .marking import mark as mark
+from .setting import make as make
+from .sheet import answer_sheet as answer_sheet
