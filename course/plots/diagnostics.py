@@ -11,7 +11,6 @@ from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
 from course import evaluate
-from course.checks import Floats
 from course.models.binomial import BinomialFit
 from course.models.columns import Groups, read_column
 from course.models.intervals import critical_z
@@ -115,7 +114,11 @@ def binned_residuals(
         )
     p, trials, successes = (part.to_numpy() for part in (fit.fitted, fit.trials, fit.successes))
     by = p if column is None else read_column(fit.data, column)
-    x: Floats = np.where(by.codes < 0, np.nan, by.codes) if isinstance(by, Groups) else by
+    x = (
+        np.where(by.codes < 0, np.nan, by.codes)
+        if isinstance(by, Groups)
+        else np.asarray(by, float)
+    )
     used = np.isfinite(x) & (trials > 0)
     if not used.any():
         raise ValueError(f"{column} has no values in the fitted rows. Choose another column.")
