@@ -146,10 +146,10 @@ def _draw_data(ax: Axes, fit: BinomialFit, x: Floats) -> str:
     response, name = fit.design.response, fit.design.formula.response.text
     if np.isin(y, (0, 1)).all() and "cbind" not in name and "trials" not in fit.keywords:
         event = response.seen()[-1] if isinstance(response, Groups) else "1"
-        y, ylabel, dots = jittered(y), f"Probability that {name} is {event}", "jittered data"
+        y, ylabel, dots = jittered(y), f"Probability that\n{name} is {event}", "jittered data"
     else:
         ylabel, dots = "Proportion", "observed proportions"
-    ax.set_ylabel(textwrap.fill(ylabel, 22))
+    ax.set_ylabel(ylabel)
     area, sized = np.array(20.0 if len(y) < 300 else 8.0), np.ptp(trials) > 0
     ax.scatter(
         x,
