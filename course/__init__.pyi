@@ -22,3 +22,4 @@ from .stages import maximize as maximize
 from .stages import plogis as plogis
 from .stages import qlogis as qlogis
 from .tables import read_table as read_table
+from .models.conditional import choice_probabilities as choice_probabilities

@@ -5,6 +5,8 @@ from typing import Any
 
 import click
 
+from course.cli import book, fit, homework
+
 
 class PlainSpoken(click.Group):
     """Shows bad input and warnings as sentences, with no traceback or line of code."""
@@ -44,3 +46,7 @@ def data() -> None:
     click.echo("\n".join(datasets.fetch_all()))
     if datasets.available().keys() != datasets.downloads.SOURCES.keys():
         raise SystemExit(1)
+
+
+for command in (book.serve, book.build, book.notebooks, book.lab, fit.fit, homework.homework):
+    main.add_command(command)

@@ -1,0 +1,62 @@
+"""One look for every picture. The colours follow Okabe and Ito's colour-blind-safe set."""
+
+import functools
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar
+
+from matplotlib import style
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import StrMethodFormatter
+
+ETA = "#cc79a7"
+PROBABILITY = "#1a85c8"
+LIKELIHOOD = "#009e73"
+LOGLIK = "#e69f00"
+GRID = "#56b4e9"
+CLIMB = "#d55e00"
+SERIES = (PROBABILITY, LOGLIK, LIKELIHOOD, ETA, CLIMB, GRID)
+
+# On a page, INK and PAPER are swapped for the reader's own text and background colours.
+INK = "#22303c"
+PAPER = "#fffffe"
+MUTED = "#8a949e"
+
+ON_MAP = "#ffffff"
+MAP_EDGE = "#101c38"
+MAP = LinearSegmentedColormap.from_list(
+    "likelihood", [MAP_EDGE, "#1c4670", "#23808a", "#7fbf7b", "#fbe88a"]
+)
+MAP_FLOOR = -10.0  # lower log-likelihoods share the darkest colour, so that the peak shows
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Run `draw` in the book's style, leaving the user's own matplotlib settings as they were."""
+
+    @functools.wraps(draw)
+    def in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        with style.context("course.plots.book"):
+            return draw(*args, **kwargs)
+
+    return in_style
+
+
+@styled
+def axes(ax: Axes | None = None) -> Axes:
+    """The axes given, or new ones."""
+    if ax is None:
+        from matplotlib import pyplot  # slow to load, and explorers never need it
+
+        ax = pyplot.subplots()[1]
+    return ax
+
+
+def plain_log_ticks(ax: Axes) -> None:
+    """Write 0.01 and 100 on log axes. matplotlib's own labels there are typeset mathematics."""
+    for axis in (ax.xaxis, ax.yaxis):
+        if "LogFormatter" in type(axis.get_major_formatter()).__name__:
+            axis.set_major_formatter(StrMethodFormatter("{x:,.7g}"))
+            axis.set_minor_formatter("")

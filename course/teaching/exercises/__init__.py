@@ -1,0 +1,125 @@
+"""Coding exercises. Each other module here lists some in `EXERCISES`, by function name."""
+
+import ast
+import copy
+import functools
+import importlib
+import pkgutil
+import reprlib
+import warnings
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+
+TRIES = 5
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """How to test a student's function: fresh arguments, the right answer, and the known slips."""
+
+    inputs: Callable[[np.random.Generator], tuple[Any, ...]]
+    answer: Callable[..., Any]
+    slips: Mapping[str, Callable[..., Any]] = field(default_factory=dict)  # hint: wrong version
+    tolerance: float = 1e-6
+    observe: Callable[..., Any] | None = None  # (result, *arguments) -> something to compare
+
+    def run(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        """What a function gives, working on its own copy of the arguments."""
+        with warnings.catch_warnings(action="ignore"):
+            result = function(*copy.deepcopy(arguments))
+            if self.observe and result is not None and result is not ...:
+                return self.observe(result, *arguments)
+        return result
+
+    def agrees(self, function: Callable[..., Any], tries: list[Any], results: list[Any]) -> bool:
+        """Whether `function` gives these results on every try."""
+        return all(
+            same(result, self.run(function, arguments), self.tolerance)
+            for arguments, result in zip(tries, results, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What `check` found."""
+
+    status: Literal["correct", "wrong", "not attempted"]
+    message: str
+
+    def __repr__(self) -> str:
+        lead = {"correct": "✓ Correct.", "wrong": "✗ Not yet.", "not attempted": "○ Not attempted."}
+        return f"{lead[self.status]} {self.message}"
+
+
+@functools.cache
+def catalogue() -> dict[str, Exercise]:
+    """Every exercise, by the name of the function that it asks for."""
+    found: dict[str, Exercise] = {}
+    for module in pkgutil.iter_modules(__path__):
+        found |= importlib.import_module(f"{__name__}.{module.name}").EXERCISES
+    return found
+
+
+def check(function: Callable[..., Any], *, rng: np.random.Generator | int | None = None) -> Verdict:
+    """Try your function on fresh inputs, and name the mistake if there is one."""
+    name = getattr(function, "__name__", None)
+    if name not in catalogue():
+        raise ValueError(
+            f"No exercise asks for {name or reprlib.repr(function)}. Keep the name that the "
+            "exercise gave your function, and pass it without brackets: check(my_plogis)."
+        )
+    exercise, generator = catalogue()[name], np.random.default_rng(rng)
+    tries = [exercise.inputs(generator) for _ in range(TRIES)]
+    try:
+        results = [exercise.run(function, arguments) for arguments in tries]
+    except Exception as error:  # a student's error must not stop her notebook
+        return Verdict("wrong", f"{name} stopped with {type(error).__name__}: {error}")
+    if all(result is None or result is ... for result in results):
+        return Verdict("not attempted", "Replace the ... with code that ends in a `return` line.")
+    if exercise.agrees(exercise.answer, tries, results):
+        return Verdict("correct", f"{name} was right on {TRIES} fresh inputs.")
+    for hint, slip in exercise.slips.items():
+        if exercise.agrees(slip, tries, results):
+            return Verdict("wrong", hint)
+    arguments, result = next(
+        (arguments, result)
+        for arguments, result in zip(tries, results, strict=True)
+        if not exercise.agrees(exercise.answer, [arguments], [result])
+    )
+    expected = exercise.run(exercise.answer, arguments)
+    call = f"{name}({', '.join(map(brief, arguments))})"
+    return Verdict("wrong", f"{call} should give {brief(expected)}, but gave {brief(result)}.")
+
+
+def same(got: Any, expected: Any, tolerance: float) -> bool:
+    """Whether two results match, whether they are lists, arrays, Series or single values."""
+    try:
+        a, b = np.squeeze(np.asarray(got, dtype=float)), np.squeeze(np.asarray(expected, float))
+    except (TypeError, ValueError):
+        return str(got) == str(expected)
+    floor = tolerance * min(1, np.abs(b[np.isfinite(b)]).max(initial=0) or 1)  # tiny answers count
+    return a.shape == b.shape and np.allclose(a, b, tolerance, floor, equal_nan=True)
+
+
+def brief(value: Any) -> str:
+    """A value in a few characters."""
+    try:
+        numbers = np.asarray(value, dtype=float)
+    except (TypeError, ValueError):
+        return repr(value) if isinstance(value, str) else f"a {type(value).__name__}"
+    shown: Any = {"float_kind": lambda number: f"{number:.5g}"}
+    return np.array2string(numbers, separator=", ", threshold=8, formatter=shown)
+
+
+def blank(solution: str) -> str:
+    """A solution cell with each function's body replaced by `...`, leaving its docstring."""
+    lines = solution.splitlines()
+    for node in reversed(ast.parse(solution).body):
+        if isinstance(node, ast.FunctionDef):
+            if ast.get_docstring(node) is None:
+                raise ValueError(f"The solution {node.name} needs a docstring.")
+            lines[node.body[0].end_lineno : node.end_lineno] = ["    ..."]
+    return "\n".join(lines)

@@ -1,0 +1,218 @@
+"""Explorers of the last two stages: looking for the best guess."""
+
+import functools
+import warnings
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from course import checks
+from course.plots import look
+from course.plots.surface import BEST, PATH, cell_edges, heatmap, map_key
+from course.results import NoPeakWarning
+from course.stages import (
+    bernoulli_likelihood,
+    grid_search,
+    linear_predictor,
+    log_likelihood,
+    maximize,
+    plogis,
+    qlogis,
+)
+from course.widgets.engine import (
+    Bars,
+    Explorer,
+    Frame,
+    Heatmap,
+    Line,
+    Points,
+    Slider,
+    panel,
+)
+from course.widgets.stages import LikelihoodBars
+from course.widgets.survey import Survey
+
+HANDLE: dict[str, Any] = {"ms": 11, "color": look.ON_MAP, "mec": look.MAP_EDGE, "mew": 2}
+COEFFICIENTS: dict[str, Any] = {"xlabel": "Intercept b₀", "ylabel": "Slope b₁"}
+
+
+def map_panel(survey: Survey, title: str, *, best: bool = True) -> Axes:
+    ax = panel("A heatmap of the log-likelihood over intercept and slope, brightest at the peak")
+    heatmap(survey.grid(), ax=ax, best=False).set_title(title)
+    if best:
+        ax.plot(*survey.peak.coef, **BEST)
+    return ax
+
+
+@look.styled
+def surface(
+    y: ArrayLike | None = None, x: ArrayLike | None = None, *, every_stage: bool = True
+) -> Explorer:
+    """Drag a guess across the heatmap while the earlier stages follow. Frogs by default."""
+    survey = Survey(y, x)
+    surface = map_panel(survey, "Drag the white point")
+    guess = Points(surface, **HANDLE)
+    bars = LikelihoodBars(survey)
+    along = np.linspace(survey.x.min(), survey.x.max(), 2 if survey.groups else 25)
+    reach = max(abs(linear_predictor(along, *survey.peak.coef)).max() + 2, 5)
+    panels, lines = [surface, bars.ax], []
+    for title, colour, limits in [
+        ("Log-odds η", look.ETA, (-reach, reach)),
+        ("Probability p", look.PROBABILITY, (-0.05, 1.05)),
+    ][: 2 * every_stage]:
+        ax = panel(f"{title} against {survey.x_name}", (3.6, 1.9), title=title, ylim=limits)
+        ax.set_xlim(along[0] - np.ptp(along) / 4, along[-1] + np.ptp(along) / 4)
+        ax.axhline(np.mean(limits), color=look.MUTED, linewidth=0.8, linestyle=":")
+        if survey.groups:
+            ax.set_xticks(along, survey.groups)
+        else:
+            ax.set_xlabel(survey.x_name)
+        panels.append(ax)
+        lines.append(Points(ax, color=colour, ms=11) if survey.groups else Line(ax, color=colour))
+
+    def frame(b0: float, b1: float) -> Frame:
+        eta, curve = linear_predictor(survey.x, b0, b1), linear_predictor(along, b0, b1)
+        loglik = log_likelihood(survey.y, eta=eta)
+        marks = bars.marks(bernoulli_likelihood(bars.y, plogis(eta[bars.rows])))
+        marks |= zip(lines, [(along, curve), (along, plogis(curve))], strict=False)
+        below = f"{survey.peak.loglik - loglik:z.2f}"
+        return marks | {guess: (b0, b1)}, {
+            "Log-likelihood": f"{loglik:.2f}",
+            "Below the peak": below,
+        }
+
+    presets, drag = {"Best fit": survey.best}, {surface: ("b0", "b1")}
+    return Explorer(panels, survey.sliders, frame, presets=presets, drag=drag)
+
+
+@look.styled
+def resolution(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
+    """A finer grid finds a better guess, at a price. Frogs by default."""
+    survey = Survey(y, x)
+    ranges = [(-6, 6)] * 2 if survey.groups else [(s.steps[0], s.steps[-1]) for s in survey.sliders]
+    sizes = [5, 7, 9, 13, 25, 41, 61, 121]
+    alt = "A heatmap whose cells shrink as the grid grows finer, with its best cell starred"
+    ax = panel(alt, title="The grid's best cell (★)", **COEFFICIENTS)
+    cells = Heatmap(ax, *ranges)
+    map_key(ax)
+    star = Points(ax, **BEST)
+    gaps = panel(
+        "How far the best cell falls short of the peak, against the number of guesses tried",
+        title="What finer steps buy",
+        xlabel="Guesses tried",
+        ylabel="Log-likelihood below the peak",
+        xscale="log",
+    )
+    with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+        grids = {
+            size: grid_search(survey.y, survey.x, *(np.linspace(a, b, size) for a, b in ranges))
+            for size in sizes
+        }
+    short = {size: survey.peak.loglik - grid.best.loglik for size, grid in grids.items()}
+    gaps.plot(np.square(sizes), list(short.values()), "o-", color=look.MUTED, ms=4, linewidth=1)
+    here = Points(gaps, **BEST)
+
+    def frame(size: int) -> Frame:
+        grid = grids[size]
+        b0, b1, loglik = grid.best
+        # Split each cell in two and trim the rim, so that cells stay centred on their guesses.
+        halves = grid.relative.repeat(2, 0).repeat(2, 1)[1:-1, 1:-1]
+        return {cells: halves, star: (b0, b1), here: (size**2, short[size])}, {
+            "Step in b₀": f"{grid.b0[1] - grid.b0[0]:.3g}",
+            "Guesses tried": f"{size**2:,}",
+            "Best (b₀, b₁)": f"({round(b0, 12):z.3g}, {round(b1, 12):z.3g})",
+            "Its log-likelihood": f"{loglik:.3f}",
+        }
+
+    slider = Slider.over("size", "Values tried for each coefficient", sizes, value=7)
+    return Explorer([ax, gaps], [slider], frame)
+
+
+@look.styled
+def climb(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
+    """Step along the optimizer's path from a start of your choice. Frogs by default."""
+    survey = Survey(y, x)
+    steps = 6
+    surface = map_panel(survey, "Drag to choose a start")
+    trail, stops = Line(surface, **PATH), Points(surface, color=look.CLIMB, mec=look.ON_MAP)
+    start = Points(surface, **HANDLE)
+    top = survey.peak.loglik
+    heights = panel(
+        "The log-likelihood after each step, rising to a dotted line at the peak",
+        title="Height after each step",
+        xlabel="Step",
+        ylabel="Log-likelihood",
+        xlim=(-0.3, steps + 0.3),
+        ylim=(top - 24, top + 2),
+    )
+    heights.axhline(top, color=look.MUTED, linewidth=1, linestyle=":")
+    rising, rungs = Line(heights, color=look.CLIMB), Points(heights, color=look.CLIMB)
+
+    @functools.cache
+    def climb_from(b0: float, b1: float) -> tuple[Any, Any]:
+        path = maximize(survey.loglik, [b0, b1]).path[: steps + 1]
+        return path, [survey.loglik(coef) for coef in path]
+
+    def frame(b0: float, b1: float, step: int) -> Frame:
+        path, logliks = (part[: step + 1] for part in climb_from(b0, b1))
+        so_far = (np.arange(len(path)), logliks)
+        return {trail: path.T, stops: path.T, start: (b0, b1), rising: so_far, rungs: so_far}, {
+            "Now at (b₀, b₁)": f"({path[-1, 0]:z.4f}, {path[-1, 1]:z.4f})",
+            "Log-likelihood": f"{logliks[-1]:.5f}",
+        }
+
+    controls = []
+    for slider, label, share in zip(survey.sliders, ("b₀", "b₁"), (0.9, 0.7), strict=True):
+        starts = slider.steps[3 : -2 : len(slider.steps) // 12]  # each needs a climb of its own
+        value = starts[round(share * (len(starts) - 1))]
+        controls.append(Slider.over(slider.name, f"Start {label}", starts, value=value))
+    controls.append(Slider("step", "Steps taken", 0, steps, value=1))
+    presets, drag = {"All the way": {"step": steps}}, {surface: ("b0", "b1")}
+    return Explorer([surface, heights], controls, frame, presets=presets, drag=drag)
+
+
+@look.styled
+def separation(small: int = 7, large: int = 6, ponds: int = 10) -> Explorer:
+    """Change how many small and large ponds have frogs, until the peak runs off the map."""
+    checks.counts("ponds with frogs", [small, large], ponds, "ponds")
+    if not 2 <= ponds <= 30:
+        raise ValueError(
+            f"ponds must be from 2 to 30, so that each count can be drawn, not {ponds}."
+        )
+    tries = np.linspace(-8, 8, 65)
+    counts = panel(
+        "Two bars: how many small and large ponds have frogs",
+        title="The survey",
+        ylabel=f"Ponds with frogs, out of {ponds}",
+        xlim=(-0.7, 1.7),
+        ylim=(0, ponds),
+    )
+    counts.set_xticks([0, 1], ["Small ponds", "Large ponds"])
+    counts.bar([0, 1], ponds, width=0.6, color=look.MUTED, alpha=0.2)
+    bars = Bars(counts, [0, 1], width=0.6, color=look.PROBABILITY)
+    alt = "A heatmap of the log-likelihood, whose peak becomes an endless ridge under separation"
+    ax = panel(alt, title="Its log-likelihood", **COEFFICIENTS)
+    cells = Heatmap(ax, *[cell_edges(tries)] * 2)
+    map_key(ax)
+    star = Points(ax, **BEST)
+
+    def frame(small: int, large: int) -> Frame:
+        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+            grid = grid_search([small, large], [0, 1], tries, tries, trials=ponds)
+        log_odds = qlogis([small / ponds, large / ponds])
+        found = np.isfinite(log_odds).all()
+        b0, b1 = (log_odds[0], log_odds[1] - log_odds[0]) if found else (np.nan, np.nan)
+        marks = {bars: [small, large], cells: grid.relative, star: (b0, b1)}
+        return marks, {
+            "Log-odds, small ponds": f"{log_odds[0]:z.2f}".replace("inf", "∞").replace("-", "−"),
+            "Log-odds, large ponds": f"{log_odds[1]:z.2f}".replace("inf", "∞").replace("-", "−"),
+            "Peak (b₀, b₁)": f"({b0:z.2f}, {b1:z.2f})" if found else "None: separation",
+        }
+
+    sliders = [
+        Slider("small", "Small ponds with frogs", 0, ponds, value=small),
+        Slider("large", "Large ponds with frogs", 0, ponds, value=large),
+    ]
+    return Explorer([counts, ax], sliders, frame, presets={"Every large pond": {"large": ponds}})

@@ -1,0 +1,124 @@
+"""Explorers of the first four stages: from a guess to its score."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from course.checks import Floats
+from course.plots import look
+from course.stages import bernoulli_likelihood, linear_predictor, log_likelihood, plogis
+from course.widgets.engine import Bars, Explorer, Frame, Label, Line, Points, Slider, panel
+from course.widgets.survey import Survey
+
+MOST_BARS = 40
+
+
+@look.styled
+def three_scales(
+    b0: float = -0.5, b1: float = 1, groups: tuple[str, str] = ("Small", "Large")
+) -> Explorer:
+    """One guess for two groups, as log-odds, odds and probability."""
+    scales: list[tuple[str, str, tuple[float, float], float]] = [
+        ("Log-odds η", look.ETA, (-6, 7), 0),
+        ("Odds", look.MUTED, (0, 10), 1),
+        ("Probability p", look.PROBABILITY, (0, 1.12), 0.5),
+    ]
+    panels, bars, labels = [], [], []
+    for title, colour, limits, evens in scales:
+        alt = f"{title}: one bar for {groups[0]} and one for {groups[1]}"
+        ax = panel(alt, (2.6, 2.2), title=title, xlim=(-0.7, 1.7), ylim=limits)
+        ax.set_xticks([0, 1], groups)
+        ax.axhline(evens, color=look.MUTED, linewidth=0.8, linestyle=":")
+        panels.append(ax)
+        bars.append(Bars(ax, [0, 1], width=0.6, color=colour))
+        labels.append([Label(ax, ha="center", va="bottom", weight="bold") for _ in groups])
+
+    def frame(b0: float, b1: float) -> Frame:
+        eta = linear_predictor([0, 1], b0, b1)
+        p = plogis(eta)
+        marks: dict[Any, Any] = {}
+        for scale, bar, pair, ends in zip(scales, bars, labels, (eta, np.exp(eta), p), strict=True):
+            top = scale[2][1]
+            marks[bar] = ends.clip(max=0.9 * top)
+            for place, (label, end) in enumerate(zip(pair, ends, strict=True)):
+                text = f"{end:z.2f}" + (" ↑" if end > 0.9 * top else "")
+                marks[label] = (place, min(max(end, 0), 0.9 * top) + 0.01 * top, text)
+        return marks, {
+            f"{groups[1]} against {groups[0].lower()}: log-odds": f"{b1:+.2f}",
+            "Odds": f"× {np.exp(b1):.2f}",
+            "Probability": f"{p[1] - p[0]:+z.2f}",
+        }
+
+    sliders = [
+        Slider("b0", "Intercept b₀", -3, 3, step=0.1, value=b0),
+        Slider("b1", "Slope b₁", -3, 3, step=0.1, value=b1),
+    ]
+    presets = {"Coin toss": {"b0": 0, "b1": 0}, "No difference": {"b1": 0}}
+    return Explorer(panels, sliders, frame, presets=presets)
+
+
+class LikelihoodBars:
+    """A panel with one bar for each observation: the chance that the guess gave its outcome."""
+
+    def __init__(self, survey: Survey) -> None:
+        order = np.lexsort((-survey.y, survey.x))
+        spread = np.linspace(0, order.size - 1, min(order.size, MOST_BARS)).round().astype(int)
+        self.rows, self.y = order[spread], survey.y[order[spread]]
+        self.places = np.arange(1, spread.size + 1)
+        some = "" if spread.size == order.size else f" ({spread.size} of {order.size:,})"
+        self.ax = panel(
+            f"One bar for each {survey.unit}: the probability that the guess gave to its outcome",
+            title=f"Each {survey.unit}'s likelihood",
+            xlabel=f"In order of {survey.x_name}{some}",
+            ylabel="Likelihood",
+            xlim=(0.2, spread.size + 0.8),
+            ylim=(0, 1.2),
+            yticks=[0, 0.25, 0.5, 0.75, 1],
+        )
+        survey.mark_groups(self.ax, survey.x[self.rows])
+        yes, no = survey.outcomes[::-1]
+        self.ones = Bars(self.ax, self.places[self.y == 1], color=look.LIKELIHOOD, label=yes)
+        hollow: dict[str, Any] = {"facecolor": "none", "edgecolor": look.LIKELIHOOD, "lw": 1.2}
+        self.zeros = Bars(self.ax, self.places[self.y == 0], width=0.66, label=no, **hollow)
+        self.ax.legend(ncols=2, loc="upper center", borderaxespad=0)
+
+    def marks(self, each: Floats) -> dict[Any, Any]:
+        """The bars' data, from the likelihoods of the rows shown."""
+        return {self.ones: each[self.y == 1], self.zeros: each[self.y == 0]}
+
+
+@look.styled
+def score(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
+    """Each observation's likelihood and the running total of their logs. Frogs by default."""
+    survey = Survey(y, x)
+    bars = LikelihoodBars(survey)
+    count = survey.y.size
+    total = panel(
+        "A line that falls with every observation, ending at the log-likelihood",
+        title="Running total of the logs",
+        xlabel=f"Number of {survey.unit}s counted",
+        ylabel="Log-likelihood so far",
+        xlim=(0, 1.04 * count),
+        ylim=(-1.6 * count, 0.03 * count),
+    )
+    total.locator_params(integer=True, nbins=5)
+    total.plot([0, count], [0, count * np.log(0.5)], ":", color=look.MUTED, label="Coin toss")
+    running = Line(total, color=look.LOGLIK, label="Your guess")
+    end = Points(total, color=look.LOGLIK, ms=8)
+    total.legend(loc="lower left")
+    order = np.lexsort((-survey.y, survey.x))
+    counted = np.linspace(0, count, min(count, MOST_BARS) + 1).round().astype(int)
+
+    def frame(b0: float, b1: float) -> Frame:
+        eta = linear_predictor(survey.x, b0, b1)
+        each = bernoulli_likelihood(survey.y, plogis(eta))
+        with np.errstate(divide="ignore"):
+            so_far = np.append(0, np.log(each[order]).cumsum())[counted]
+        loglik = log_likelihood(survey.y, eta=eta)
+        marks = {running: (counted, so_far), end: (count, loglik), **bars.marks(each[bars.rows])}
+        product = f"{each.prod():.3g}" if loglik > -700 else "too small to store"
+        return marks, {"Likelihood (the product)": product, "Log-likelihood": f"{loglik:.2f}"}
+
+    presets = {"Coin toss": {"b0": 0, "b1": 0}} if survey.covers(0, 0) else {}
+    return Explorer([bars.ax, total], survey.sliders, frame, presets=presets)
