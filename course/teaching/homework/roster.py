@@ -41,7 +41,7 @@ def words(text: str) -> list[str]:
 
 def read_roster(path: Path, sheet: str | None = None, encoding: str | None = None) -> list[Person]:
     """The students in a table with a name column, or first and last names, and perhaps an ID."""
-    table = read_table(path, sheet=sheet, encoding=encoding, as_text=True)
+    table = _below_title(read_table(path, sheet=sheet, encoding=encoding, as_text=True))
     if len(table) > MAX_STUDENTS:
         raise ValueError(
             f"{path.name} has {len(table):,} rows, and the limit is {MAX_STUDENTS:,} students. "
@@ -65,6 +65,15 @@ def read_roster(path: Path, sheet: str | None = None, encoding: str | None = Non
     rows = zip(names, ids or [""] * len(names), strict=True)
     people = [Person(name or id, id) for name, id in rows if name or id]
     return _once_each([person for person in people if person.name not in NOT_STUDENTS], path)
+
+
+def _below_title(table: pd.DataFrame) -> pd.DataFrame:
+    """In a table of text, only knowing the headings tells them from a title above them."""
+    known = {heading.replace(" ", "") for heading in FULL_NAME + LAST_NAME + IDENTIFIER}
+    for skipped, row in enumerate([list(table.columns), *table.head(20).to_numpy().tolist()]):
+        if known & {"".join(words(str(cell))) for cell in row}:
+            return table.iloc[skipped:].set_axis(row, axis=1).loc[:, ~pd.Index(row).duplicated()]
+    return table
 
 
 def _column(table: pd.DataFrame, headings: list[str]) -> list[str]:

@@ -45,7 +45,7 @@ def draw(rng: np.random.Generator) -> tuple[Survey, list[Question]]:
     """A survey with a finite fit, in which no slip can be taken for an answer or another slip."""
     for _ in range(ATTEMPTS):
         litter = rng.uniform(0.5, 6, rng.integers(55, 76)).round(1)
-        slope, halfway = rng.uniform(0.6, 1.2), rng.uniform(2.5, 4.2)
+        slope, halfway = rng.uniform(0.5, 0.95), rng.uniform(2.5, 4.2)
         present = rng.binomial(1, plogis(slope * (litter - halfway)))
         survey = {"litter": litter.tolist(), "present": present.tolist()}
         b0, b1 = round(rng.uniform(-2.4, -1.2), 1), round(rng.uniform(0.4, 0.8), 2)
@@ -118,8 +118,8 @@ def _from_the_fit(survey: Survey) -> list[Question]:
     fit, null = glm("present ~ litter", survey), glm("present ~ 1", survey)
     b0, b1 = fit.coef.tolist()
     p = fit.fitted.to_numpy()
-    if abs(p - 0.5).min() < 0.004:
-        raise ValueError("Rounding the estimates could carry a plot across the cutoff.")
+    if not 0.4 < b1 < 1 or abs(p - 0.5).min() < 0.003:
+        raise ValueError("Estimates rounded to three figures could spoil a later answer.")
     lower, upper = fit.confint().to_numpy()[1].tolist()
     wald = float(fit.confint(method="wald").to_numpy()[1, 0])
     penalized = maximize(lambda b: fit.loglik_at(b) - b[1] ** 2 / 2, fit.coef).coef.tolist()
