@@ -114,6 +114,9 @@ def test_odds_ratio_stays_while_the_change_in_probability_moves(r_values):
         assert float(explorer.readout["Change in p"]) == pytest.approx(change, abs=1e-4)
     assert float(press(explorer, "Steepest")["Change in p"]) == pytest.approx(b1 / 4, abs=1e-3)
     assert widgets.odds_ratio(step=5).readout["Odds ratio"] == f"{np.exp(5 * b1):.3f}"
+    frogs = datasets.frogs()
+    whole_step = widgets.odds_ratio(frogs.present, frogs.large).readout["Odds ratio"]
+    assert whole_step == f"{(6 / 4) / (7 / 3):.3f}"
     with pytest.raises(ValueError, match="step must"):
         widgets.odds_ratio(step=0)
 

@@ -80,11 +80,12 @@ def odds_ratio(
 ) -> Explorer:
     """Slide one step in x along the fitted curve: the odds ratio stays. Lemmings by default.
 
-    `step` is in the units of x. Left out, it is a power of ten that suits their range.
+    `step` is in the units of x. Left out, it is chosen to suit their range and spacing.
     """
     survey = survey_or_lemmings(y, x)
     low, high = survey.x.min(), survey.x.max()
-    rise = 10 ** np.round(np.log10((high - low) / 15)) if step is None else step
+    suited = max(10 ** np.round(np.log10((high - low) / 15)), np.diff(np.unique(survey.x)).min())
+    rise = suited if step is None else step
     if checks.numbers("step", rise).ndim or not 0 < rise <= high - low:
         raise ValueError(
             f"step must be one number above 0 and within the range of {survey.x_name}, "
