@@ -36,7 +36,7 @@ def cutoff(y: ArrayLike | None = None, p: ArrayLike | None = None) -> Explorer:
     top = slider.steps[-1]
     sites = panel(
         "Each site at its predicted probability, split by a line at the cutoff",
-        (5.6, 2.1),
+        (5.1, 2.0),
         title="Drag the cutoff",
         xlabel="Predicted probability",
         ylabel="Observed",

@@ -67,7 +67,8 @@ EXERCISES = {
     ),
     "accuracy_gain": Exercise(
         inputs=predictions_and_cutoff,
-        answer=lambda y, p, cutoff: confusion_matrix(y, p, cutoff=cutoff).accuracy - (1 - y.mean()),
+        # Subtract counts, not shares, so that a gain of nothing is exactly 0.
+        answer=lambda y, p, cutoff: (np.sum((p >= cutoff) == y) - np.sum(y == 0)) / len(y),
         slips={
             "That is the model's accuracy. Take away that of always saying absent.": (
                 lambda y, p, cutoff: np.mean((p >= cutoff) == y)
