@@ -4,7 +4,7 @@ import json
 import os
 import re
 import signal
-from urllib.request import ProxyHandler, build_opener
+import socket
 
 import nbformat
 import pytest
@@ -16,7 +16,7 @@ from nbclient import NotebookClient
 from course.teaching import notebooks
 from course.teaching.book import Book
 from course.teaching.notebooks import prose
-from tests.tiny_book import FRONT, Checkout
+from tests.tiny_book import FRONT, Checkout, fetch
 
 PRACTICE = '''
 # Practice
@@ -138,52 +138,42 @@ def test_a_failing_chapter_is_named_and_nothing_is_written(checkout):
 def test_lab_opens_on_the_notebooks(checkout):
     folders = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR")
     private = {name: str(checkout.home / name) for name in folders}
-    with checkout.start("lab", "--no-browser", "--allow-root", "--port", 0, **private) as lab:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    with checkout.start("lab", "--no-browser", "--allow-root", "--port", port, **private) as lab:
         try:
             addresses = (re.search(r"(http://127\S+)/lab(\?token=\w+)", x) for x in lab.stdout)
             server, token = next(filter(None, addresses)).groups()
-            with build_opener(ProxyHandler({})).open(f"{server}/api/contents{token}") as response:
-                listed = {item["name"] for item in json.load(response)["content"]}
+            listing = json.loads(fetch(f"{server}/api/contents{token}"))["content"]
         finally:
             lab.send_signal(signal.SIGTERM)
-    assert listed == {"01-odds.ipynb", "02-goats.ipynb"}
+    assert {item["name"] for item in listing} == {"01-odds.ipynb", "02-goats.ipynb"}
 
 
-@pytest.fixture(scope="module")
-def exported(tmp_path_factory):
-    """The real book's notebooks, blank and solved."""
-    book, folder = Book(), tmp_path_factory.mktemp("notebooks")
-    numbers = notebooks.prose_numbers(book, book.chapters, book.build_folder())
-    return folder, {
-        (page, solutions): nbformat.reads(
-            notebooks.derive(book, page, numbers[page], solutions=solutions, beside=book.chapters),
-            4,
-        )
-        for page in book.chapters
+def test_the_real_books_notebooks_hold_no_myst(tmp_path):
+    written, _ = notebooks.export(Book(), tmp_path)
+    assert len(written) >= 13
+    for name in written:
+        notebook = nbformat.read(tmp_path / name, 4)
+        nbformat.validate(notebook)
+        text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+        assert not re.findall(r"(?m)\{[\w:-]+\}`.*|:::.*|```\{.*|^[> ]*:[\w-]+:.*", text), name
+        assert set(re.findall(r"\]\((?!https?:)([^)]*)\)", text)) <= set(written), name
+
+
+@pytest.mark.parametrize("page", Book().chapters)
+def test_a_chapters_notebook_runs_blank_and_solved(page, tmp_path, monkeypatch):
+    """To keep this quick, one kernel runs both, and the numbers in the prose are left out."""
+    book = Book()
+    numbers = [(expression, "") for expression in prose.expressions(book.text(page))]
+    blank, solved = (
+        nbformat.reads(notebooks.derive(book, page, numbers, solutions=solutions), 4).cells
         for solutions in (False, True)
-    }
-
-
-@pytest.mark.parametrize("page", Book().chapters)
-def test_a_chapters_notebook_holds_no_myst(exported, page):
-    notebook = exported[1][page, False]
-    nbformat.validate(notebook)
-    text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    assert not re.findall(r"\{[\w:-]+\}`.*|:::.*|```\{.*|^[> ]*:[\w-]+:.*", text, re.MULTILINE)
-    targets = set(re.findall(r"\]\((?!https?:)([^)]*)\)", text))
-    assert targets <= set(Book().chapters.values())
-
-
-@pytest.mark.parametrize("page", Book().chapters)
-def test_a_chapters_notebook_runs_blank_and_solved(exported, page):
-    """One kernel runs both, and forgets every name in between."""
-    folder, made = exported
-    blank, solved = made[page, False].cells, made[page, True].cells
-    both = nbformat.v4.new_notebook(metadata=made[page, True].metadata)
-    both.cells = [*blank, nbformat.v4.new_code_cell("%reset -f"), *solved]
-    NotebookClient(both, resources={"metadata": {"path": folder}}).execute(
-        env={name: value for name, value in os.environ.items() if name != "MPLBACKEND"}
     )
+    both = nbformat.v4.new_notebook()
+    both.cells = [*blank, nbformat.v4.new_code_cell("%reset -f"), *solved]
+    monkeypatch.delenv("MPLBACKEND")
+    NotebookClient(both, resources={"metadata": {"path": tmp_path}}).execute()
     exercises = [(a, b) for a, b in zip(blank, solved, strict=True) if a.source != b.source]
     assert len(exercises) >= 3
     for before, after in exercises:

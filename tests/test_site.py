@@ -11,7 +11,6 @@ import time
 import zipfile
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from hatchling.builders.wheel import WheelBuilder
@@ -22,18 +21,13 @@ from course.teaching.book import LIBRARY, Book, files_under
 from course.teaching.site import building, publish, publish_zip
 from course.teaching.site.publishing import MANIFEST
 from tests.conftest import CHROMIUM
-from tests.tiny_book import FRONT, Checkout
+from tests.tiny_book import FRONT, Checkout, fetch
 
 needs_signals = pytest.mark.skipif(os.name == "nt", reason="sends Ctrl+C as a signal")
 
 
 def contents(folder):
     return {name: path.read_bytes() for name, path in files_under(folder).items()}
-
-
-def fetch(url):
-    with build_opener(ProxyHandler({})).open(url) as response:
-        return response.read().decode()
 
 
 def make(folder, files):
@@ -140,7 +134,7 @@ def test_serve_opens_the_browser(built, tmp_path):
     opened = tmp_path / "opened"
     browser = make(tmp_path, {"browser": f'#!/bin/sh\necho "$1" > "{opened}"\n'}) / "browser"
     browser.chmod(0o700)
-    with serving(built, "--port", 0, BROWSER=str(browser)) as (url, _):
+    with serving(built, BROWSER=str(browser)) as (url, _):
         wait_for(lambda: opened.exists() and opened.read_text().strip() == url)
 
 
@@ -169,7 +163,7 @@ def test_warnings_fail_only_a_strict_build(checkout):
 
 def test_a_failed_build_names_the_page_and_leaves_nothing(checkout):
     make(checkout.root, {"book/goats.md": FRONT + "# Goats\n```{code-cell}\n1 / 0\n```\n"})
-    status, said = checkout.run("serve", "--no-browser", "--port", 0)
+    status, said = checkout.run("serve", "--no-browser")
     assert status == 1
     assert f"{checkout.root / 'book/goats.md'} failed with ZeroDivisionError" in said
     assert "Traceback" not in said

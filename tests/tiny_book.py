@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import urllib3
+
 from course.teaching.book import LIBRARY
 
 FRONT = """---
@@ -61,6 +63,12 @@ goats = real_or_simulated("goats")
 There are {eval}`goats["ID"].nunique()`.
 """,
 }
+
+
+def fetch(url):
+    """A page from a server that a test started, which may not be listening just yet."""
+    patience = urllib3.Retry(connect=9, backoff_factor=0.1)
+    return urllib3.request("GET", url, retries=patience, timeout=60).data.decode()
 
 
 class Checkout:

@@ -19,7 +19,7 @@ browser_option = click.option(
 port_option = partial(
     click.option,
     "--port",
-    type=click.IntRange(0, 65535),
+    type=click.IntRange(1, 65535),
     metavar="PORT",
     help="The port to try first. If it is busy, a free one is used.",
     show_default=True,
@@ -96,7 +96,7 @@ def notebooks(folder: Path, solutions: bool) -> None:
         click.echo("For a fresh copy of one, rename yours and run this again.")
 
 
-@click.command()
+@click.command(short_help="Open the notebooks in JupyterLab.")
 @click.argument("folder", metavar="[DIR]", default="notebooks", type=FOLDER)
 @port_option(default=8888)
 @browser_option

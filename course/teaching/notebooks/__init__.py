@@ -31,6 +31,8 @@ SIMULATED = (
 def export(book: Book, folder: Path, *, solutions: bool = False) -> tuple[list[str], list[str]]:
     """Write the notebooks that `folder` lacks. Return their names, and those of the ones kept."""
     book.refuse_as_destination(folder)
+    if not book.chapters:
+        raise ValueError("The book has no chapters. In _toc.yml, mark their parts as `numbered`.")
     ending = "-solutions.ipynb" if solutions else ".ipynb"
     names = {page: name.removesuffix(".ipynb") + ending for page, name in book.chapters.items()}
     wanted = [page for page in names if not os.path.lexists(folder / names[page])]
