@@ -51,3 +51,41 @@ def pytest_runtest_setup(item):
 @pytest.fixture(scope="session")
 def r_values():
     return json.loads((Path(__file__).parent / "reference" / "r_values.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def open_file(browser):
+    """Open an HTML file with the network off. Any error or outside request fails the test."""
+    faults, contexts = [], []
+
+    def open_(path, width=1280, height=720, dark=False, query="", touch=False):
+        context = browser.new_context(
+            viewport={"width": width, "height": height},
+            color_scheme="dark" if dark else "light",
+            has_touch=touch,
+            offline=True,
+            reduced_motion="reduce",
+        )
+        contexts.append(context)
+        page = context.new_page()
+        local = ("file:", "data:", "blob:")
+        page.on("request", lambda sent: sent.url.startswith(local) or faults.append(sent.url))
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: line.type == "error" and faults.append(line.text))
+        page.goto(path.as_uri() + (f"?{query.lstrip('?')}" if query else ""))
+        page.wait_for_function("!document.querySelector('.explorer:not(.ready)')")
+        page.evaluate("async () => { await window.MathJax?.startup?.promise }")
+        return page
+
+    yield open_
+    for context in contexts:
+        context.close()
+    assert not faults

@@ -4,6 +4,7 @@ import functools
 from collections.abc import Callable
 from typing import ParamSpec, TypeVar
 
+import matplotlib
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
@@ -39,7 +40,10 @@ def styled(draw: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @functools.wraps(draw)
     def in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         with style.context("course.plots.book"):
-            return draw(*args, **kwargs)
+            result = draw(*args, **kwargs)
+            showing = matplotlib.is_interactive()
+        matplotlib.interactive(showing)  # a notebook's first figure switches this on, for good
+        return result
 
     return in_style
 

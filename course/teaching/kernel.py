@@ -10,6 +10,7 @@ def main() -> None:
     os.environ["COURSE_BOOK"] = "1"
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
 
+    import comm
     from ipykernel.displayhook import ZMQShellDisplayHook
     from ipykernel.kernelapp import IPKernelApp
     from matplotlib.figure import Figure
@@ -26,6 +27,7 @@ def main() -> None:
 
     ZMQShellDisplayHook.quiet = ends_in_semicolon  # type: ignore[method-assign]
     Figure._repr_mimebundle_ = as_html  # type: ignore[attr-defined]
+    comm.create_comm = comm.DummyComm  # else pages would carry the state of dead widgets
     config = Config()
     config.InlineBackend.figure_formats = set()
     config.HistoryManager.enabled = False

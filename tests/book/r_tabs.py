@@ -20,6 +20,7 @@ def tabs(page):
         for drawn in pair.select("svg, style, .explorer"):
             drawn.decompose()
         printed = " ".join(output.get_text(" ") for output in pair.select(".cell_output"))
+        printed = re.sub(r"Signif\. codes.*", "", printed)  # R omits this key when it has no stars
         found.append((printed.replace("−", "-"), pair.select_one(".highlight-r pre").get_text()))
     return found
 

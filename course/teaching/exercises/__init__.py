@@ -100,7 +100,8 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
         a, b = np.squeeze(np.asarray(got, dtype=float)), np.squeeze(np.asarray(expected, float))
     except (TypeError, ValueError):
         return str(got) == str(expected)
-    floor = tolerance * min(1, np.abs(b[np.isfinite(b)]).max(initial=0) or 1)  # tiny answers count
+    size = np.abs(b[np.isfinite(b)]).max(initial=0)
+    floor = tolerance * np.clip(size, 1e-6, 1)  # small answers count, but rounding dust does not
     return a.shape == b.shape and np.allclose(a, b, tolerance, floor, equal_nan=True)
 
 

@@ -1,5 +1,6 @@
 """Part I: write each of the six stages yourself."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -139,14 +140,14 @@ EXERCISES = {
         cell,
         {
             "You minimized instead of maximizing: the best score is the highest.": (
-                lambda y, x, b0s, b1s: cell(y, x, b0s, b1s, sign=-1)
+                partial(cell, sign=-1)
             ),
             "The pair is swapped. Return b0 first.": lambda *grid: cell(*grid)[::-1],
             "That is the best score. Return the b0 and b1 that earned it.": (
                 lambda *grid: scores(*grid).max()
             ),
             "That is the last guess tried. Update the best only when the score is higher.": (
-                lambda y, x, b0s, b1s: (b0s[-1], b1s[-1])
+                lambda *grid: (grid[2][-1], grid[3][-1])
             ),
         },
     ),
@@ -188,7 +189,7 @@ EXERCISES = {
         climb,
         {
             "You minimized instead of maximizing: these steps go downhill.": (
-                lambda y, b0, steps: climb(y, b0, steps, sign=-1)
+                partial(climb, sign=-1)
             ),
             "That is one step. Work out p afresh and step again, inside the loop.": (
                 lambda y, b0, steps: climb(y, b0, 1)

@@ -29,6 +29,9 @@ class ArrangeCells(SphinxTransform):
             if cell.get("nb_element") != "cell_code":
                 continue
             describe_figures(cell)
+            for output in cell.findall(nodes.literal_block):
+                if "output" in output["classes"] and "   " not in output.astext():
+                    output["classes"].append("sentences")
             following = cell.next_node(descend=False, siblings=True)
             if "tag_unseen" in cell["classes"]:
                 cell.parent.remove(cell)
@@ -47,11 +50,10 @@ class ArrangeCells(SphinxTransform):
 def describe_figures(cell: nodes.Element) -> None:
     """Give figures their cell's alt text, and let the keyboard scroll wide tables."""
     alt = cell["cell_metadata"].get("alt", "")
+    if bool(alt) != (ALT_GOES_HERE in cell.astext()):
+        logger.warning("A cell needs :alt: if it draws a figure, and only then.", location=cell)
     for output in cell.findall(nodes.raw):
-        markup = output.astext()
-        if ALT_GOES_HERE in markup and not alt:
-            logger.warning("This figure needs an :alt: option on its cell.", location=cell)
-        markup = markup.replace(ALT_GOES_HERE, escape(alt))
+        markup = output.astext().replace(ALT_GOES_HERE, escape(alt))
         if 'class="dataframe"' in markup:
             markup = re.sub(r"<style scoped>.*?</style>", "", markup, flags=re.DOTALL)
             markup = markup.replace("<th></th>", "<td></td>")

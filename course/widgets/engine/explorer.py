@@ -97,10 +97,6 @@ class Explorer(anywidget.AnyWidget):
         markup = self._markup.replace("<div ", f'<div data-table="{packed}" ', 1)
         return f"<style>{STYLE}</style>{markup}<script>{PAGE_SCRIPT}</script>" if player else markup
 
-    def open(self) -> None:
-        if not building_book():  # else the page would carry a second, dead copy of the widget
-            super().open()
-
     def __repr__(self) -> str:
         values = ", ".join(f"{name}={value!r}" for name, value in self.values.items())
         return f"Explorer({values})"
