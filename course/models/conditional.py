@@ -18,7 +18,7 @@ def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None
     The response is 1 for a chosen row (a case) and 0 for its alternatives (the controls).
     `strata` names the column, or the columns, that tie them together; `strata(step)` in the
     formula does the same. If step numbers restart for each animal, name both columns. Adding
-    `+ (0 + x | animal)` gives each animal its own slope for x: see `RandomSlopesFit`.
+    `+ (0 + x | animal)` gives each animal its own slope for x.
 
     >>> steps = {"step": [1, 1, 2, 2, 3, 3], "used": [1, 0] * 3, "wood": [1, 0, 1, 0, 0, 1]}
     >>> fit = clogit("used ~ wood", steps, strata="step")
