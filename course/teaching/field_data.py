@@ -11,7 +11,7 @@ STAMP_HOOK = "course.plots.stamp:stamp_figure"  # pyplot calls its hooks on each
 
 TITLE = "Simulated data: these are not the real {name}"
 NOTICE = (
-    "The real data were not on this computer and could not be downloaded. Every number and figure "
+    "The real data could not be found or downloaded when this code ran. Every number and figure "
     "that follows comes from a made-up stand-in of the same shape. The lessons hold, but the "
     "results are no evidence about any animal. R code reads the real file, so its numbers will "
     "differ from those shown.",

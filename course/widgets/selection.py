@@ -13,11 +13,12 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
 from course.checks import Floats
-from course.models.columns import column
+from course.models.columns import column, listed
 from course.models.fit import Fit, Seed
 from course.plots import look
 from course.plots.selection import MARKERS, is_category
 from course.plots.stamp import stamp
+from course.plots.surface import cell_edges
 from course.selection import SelectionFit, log_rss, rsf
 from course.stages import plogis
 from course.widgets.engine import (
@@ -95,7 +96,7 @@ def availability(
         readout = {
             term: f"{y:z.2f}" for term, y in zip(["Intercept", *terms], heights, strict=True)
         }
-        return marks, readout | {"“Probability” at the mean place": f"{plogis(centre @ b)[0]:.3f}"}
+        return marks, readout | {"“Probability” at mean": f"{plogis(centre @ b)[0]:.3f}"}
 
     controls = [
         Slider.over("available", "Available points drawn", SIZES, value=1_000),
@@ -137,6 +138,7 @@ def two_places(
         raise ValueError("A map needs two predictors. Add one, or draw one with plots.log_rss.")
     across, up = table.columns[:2]
     mean = table.mean()
+    held = {"Held at the mean": listed(table.columns[2:])} if table.shape[1] > 2 else {}
     along, rising = (np.linspace(*reach(table[name]), 36) for name in (across, up))
     xs, ys = round_stops(along, 8), round_stops(rising, 6)
     pairs = list(itertools.product(xs, ys, xs, ys))
@@ -165,9 +167,9 @@ def two_places(
     x: dict[str, Any] = {"xlabel": names[across], "xlim": along[[0, -1]]}
     alt = "A map of the linear predictor over two predictors, with two places marked"
     land = panel(alt, title="Drag place 1", ylabel=names[up], **x)
-    cells = Heatmap(land, along, rising)
+    cells = Heatmap(land, cell_edges(along), cell_edges(rising))
     key = ScalarMappable(Normalize(low, high), look.MAP)
-    land.figure.colorbar(key, ax=land, extend="both", label="Linear predictor η", pad=0.03)
+    land.figure.colorbar(key, ax=land, extend="both", label="η", pad=0.03)
     alt = "Each place on its own curve of the linear predictor, and the gap between their heights"
     side = panel(alt, title="log-RSS is the gap in η", ylabel="Linear predictor η", **x)
     side.set_ylim(low - (high - low) / 15, high + (high - low) / 15)
@@ -186,13 +188,13 @@ def two_places(
         for (two, one), heights in zip(pins, [(y1, y2), (first, second)], strict=True):
             marks |= {one: (x1, heights[0]), two: (x2, heights[1])}
         return marks, {
-            "η₁ − η₂": f"{first:z.2f} − ({second:z.2f})",
+            "η₁, η₂": f"{first:z.2f}, {second:z.2f}",
             "log-RSS": f"{estimate:z.2f}",
             "95% interval": f"{lower:z.2f} to {upper:z.2f}",
-            "RSS": f"{np.exp(estimate):.3g} times",
-        }
+            "RSS": f"× {np.exp(estimate):.3g}",
+        } | held
 
-    controls: list[Slider | Menu] = [
+    controls = [
         Slider.over("x1", f"Place 1: {names[across]}", xs, value=xs[-2]),
         Slider.over("y1", f"Place 1: {names[up]}", ys, value=ys[-2]),
         Slider.over("x2", f"Place 2: {names[across]}", xs, value=xs[1]),
@@ -200,11 +202,11 @@ def two_places(
     ]
     menu = [Menu("model", "Model", models)] if len(models) > 1 else []
     presets = {
-        f"Same {names[up]}": {"y1": ys[1], "y2": ys[1]},
-        f"Same {names[across]}": {"x1": xs[1], "x2": xs[1]},
+        f"Same {names[up].partition(' (')[0]}": {"y1": ys[1], "y2": ys[1]},
+        f"Same {names[across].partition(' (')[0]}": {"x1": xs[1], "x2": xs[1]},
     }
     panels = [stamp(ax, table) for ax in (land, side)]
-    return Explorer(panels, controls + menu, frame, presets=presets, drag={land: ("x1", "y1")})
+    return Explorer(panels, [*menu, *controls], frame, presets=presets, drag={land: ("x1", "y1")})
 
 
 def pin(ax: Axes, place: int) -> Points:
@@ -240,6 +242,6 @@ def reach(values: "pd.Series[float]") -> tuple[float, float]:
 
 
 def round_stops(span: Floats, most: int) -> list[float]:
-    """Round values within a range, for a slider."""
-    ticks = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], min_n_ticks=4).tick_values(*span[[0, -1]])
-    return [tidy(tick) for tick in ticks if span[0] <= tick <= span[-1]]
+    """Round values for a slider, far enough inside a range for a marker to show whole."""
+    ticks = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], min_n_ticks=5).tick_values(*span[[0, -1]])
+    return [tidy(tick) for tick in ticks if span[1] <= tick <= span[-2]]
