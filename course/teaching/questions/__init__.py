@@ -80,7 +80,7 @@ def ask_number(
     slips = slips or {}
     if any(abs(slip - answer) <= within for slip in slips):
         raise ValueError(f"A slip is near enough to be marked right: {question}")
-    field = '<label><span>Your answer</span><input type="text" name="answer" autocomplete="off"></label>'
+    field = '<label>Your answer <input type="text" name="answer" autocomplete="off"></label>'
     replies = [
         reply(why, True, answer, within),
         *(reply(text, False, slip, within) for slip, text in slips.items()),

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from pathlib import Path
 from typing import Any
@@ -49,12 +50,14 @@ def provide_kernel(app: Sphinx) -> None:
 
 
 def provide_assets(app: Sphinx) -> None:
-    """Load the explorers' and questions' code once a page."""
+    """Add the explorers' and questions' code, loaded once a page, and the small data files."""
     static = Path(app.outdir) / "_static"
     static.mkdir(parents=True, exist_ok=True)
     for name, text in ASSETS.items():
         (static / name).write_text(text, "utf-8")
         (app.add_js_file if name.endswith(".js") else app.add_css_file)(name)
+    for table in PACKAGE.glob("datasets/*.csv"):  # for readers who follow the R tabs
+        shutil.copyfile(table, static / table.name)
 
 
 def depend_on_library(app: Sphinx, docname: str, source: list[str]) -> None:

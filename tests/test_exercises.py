@@ -1,0 +1,70 @@
+import re
+
+import numpy as np
+import pytest
+
+from course import plogis
+from course.teaching import ask, ask_number, check, right
+from course.teaching.exercises import blank, catalogue
+from tests.book.pages import CHAPTERS, source
+
+SOLUTIONS = [
+    cell
+    for chapter in CHAPTERS
+    for cell in re.findall(r":tags: \[solution\]\n(.*?)\n```", source(chapter), re.DOTALL)
+]
+
+
+def named(name, function):
+    def attempt(*arguments):
+        return function(*arguments)
+
+    attempt.__name__ = name
+    return attempt
+
+
+def test_the_book_sets_every_exercise_once():
+    checked = [re.search(r"check\((\w+)\)", cell)[1] for cell in SOLUTIONS]
+    assert sorted(checked) == sorted(catalogue())
+    assert len(checked) >= 40
+
+
+@pytest.mark.parametrize("name", catalogue())
+def test_every_slip_gets_its_own_hint(name):
+    exercise = catalogue()[name]
+    assert exercise.slips
+    for seed in range(3):
+        assert check(named(name, exercise.answer), rng=seed).status == "correct"
+        for hint, slip in exercise.slips.items():
+            assert check(named(name, slip), rng=seed).message == hint
+
+
+@pytest.mark.parametrize("cell", SOLUTIONS, ids=lambda cell: cell.split("(")[0])
+def test_a_blank_exercise_is_not_attempted(cell):
+    verdicts = []
+    exec(blank(cell), {"check": lambda function: verdicts.append(check(function))})
+    assert [verdict.status for verdict in verdicts] == ["not attempted"]
+
+
+def test_an_unknown_mistake_shows_an_example():
+    verdict = check(named("my_plogis", np.sin), rng=0)
+    assert re.match(r"✗ Not yet. my_plogis\(\[.*\]\) should give \[.*\], but gave", repr(verdict))
+
+
+def test_an_error_does_not_stop_the_notebook():
+    assert "ZeroDivisionError" in check(named("my_plogis", lambda eta: 1 / 0)).message
+
+
+def test_changing_the_arguments_in_place_is_allowed():
+    def my_plogis(eta):
+        eta[:] = plogis(eta)
+        return list(eta)
+
+    assert check(my_plogis).status == "correct"
+
+
+def test_a_question_that_cannot_be_marked_is_refused():
+    with pytest.raises(ValueError, match="Exactly one"):
+        ask("Which?", right("a", "why"), right("b", "why"))
+    with pytest.raises(ValueError, match="marked right"):
+        ask_number("How many?", 1, "why", within=0.1, hint="hint", slips={1.05: "no"})

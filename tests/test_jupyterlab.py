@@ -1,0 +1,65 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import picture
+from tests.jupyterlab import run_python, running_notebook
+
+pytestmark = pytest.mark.needs_browser
+
+CELLS = [
+    "from course import datasets, plots, widgets, grid_search\nw = widgets.surface()\nw",
+    """from course.widgets.engine import Explorer, Points, Slider, panel
+ax = panel("A point", xlim=(0, 999), ylim=(0, 999))
+dot = Points(ax)
+sliders = [Slider(name, name, 0, 999) for name in "uv"]
+Explorer([ax], sliders, lambda u, v: ({dot: (u, v)}, {"Sum": str(u + v)}))""",
+    """from course.teaching import ask, right, wrong
+ask("Which?", wrong("This", "Not this one."), right("That", "Just so."))""",
+    "plots.heatmap(grid_search([0, 1, 0, 1], [0, 0, 1, 1], [-1, 0, 1], [-1, 0, 1]));",
+]
+
+
+@pytest.fixture(scope="module")
+def page(browser, tmp_path_factory):
+    expect.set_options(timeout=30_000)
+    with running_notebook(browser, tmp_path_factory.mktemp("lab"), CELLS) as page:
+        page.wait_for_selector(".explorer.tabled")
+        yield page
+
+
+def test_a_moved_control_reaches_python(page):
+    explorer = page.locator(".explorer").first
+    explorer.locator("[name=b0]").fill("0.8")
+    explorer.locator("[name=b1]").fill("-0.4")
+    expect(explorer.locator(".explorer-readout")).to_contain_text("−12.84")
+    for _ in range(100):
+        if (seen := run_python(page, "print(w.b0, w.b1)")) == "0.8 -0.4":
+            break
+        page.wait_for_timeout(100)
+    assert seen == "0.8 -0.4"
+
+
+def test_python_moves_the_picture_even_between_steps(page):
+    explorer = page.locator(".explorer").first
+    expected = run_python(page, "w.b0, w.b1 = 2.345, 1; print(w.readout['Log-likelihood'])")
+    expect(explorer.locator(".explorer-readout")).to_contain_text(expected.replace("-", "−"))
+    expect(explorer.locator(".explorer-control").first).to_contain_text("2.345")
+
+
+def test_the_kernel_answers_when_a_table_would_be_too_large(page):
+    explorer = page.locator(".explorer").nth(1)
+    before = picture(explorer)
+    explorer.locator("[name=u]").fill("700")
+    explorer.locator("[name=v]").fill("77")
+    expect(explorer.locator(".explorer-readout")).to_contain_text("777")
+    assert picture(explorer) != before
+
+
+def test_questions_mark_themselves_in_a_notebook(page):
+    page.get_by_label("This", exact=True).check()
+    page.locator(".question button").click()
+    expect(page.locator(".question-verdict")).to_contain_text("Not this one.")
+
+
+def test_a_notebooks_first_plot_is_shown(page):
+    expect(page.locator(".jp-RenderedImage img")).to_be_visible()
