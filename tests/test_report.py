@@ -115,7 +115,7 @@ def test_the_page_works_offline_on_a_phone_and_names_stay_text(tmp_path):
     from axe_playwright_python.sync_playwright import Axe
     from playwright.sync_api import expect, sync_playwright
 
-    name, level = "<i>depth</i>  & $x$", '</script><u>"peat"</u>'
+    name, level = "<i>depth</i>  & $x$ 深", '</script><u>"peat"</u>'
     table = survey().rename(columns={"z": name}).replace("peat", level)
     table.to_csv("odd.csv", index=False)
     name = " ".join(name.split())

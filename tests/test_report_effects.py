@@ -148,3 +148,11 @@ def test_a_matched_ratio_multiplies_the_odds_of_being_chosen():
 def test_a_ratio_near_one_keeps_its_digits():
     counts = {"k": [500_000, 502_000], "n": [1_000_000] * 2, "g": ["a", "b"]}
     assert "1.008 (95% CI 1.002 to 1.014)" in sentences(glm("k ~ g", counts, trials="n"))[0]
+
+
+def test_a_code_for_missing_values_is_pointed_out():
+    table = survey().assign(height=lambda table: 111 * table.z)
+    table.loc[5, "x"] = -999
+    x, height = describe(glm("y ~ x + height", table)).effects
+    assert "x holds -999" in x.remarks[0]
+    assert not height.remarks  # 999 is an ordinary height here

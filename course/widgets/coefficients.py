@@ -44,6 +44,8 @@ class Hill:
         self.covariance = self._to_user @ np.linalg.solve(-self._hessian, self._to_user.T)
         self.precision = self._to_working.T @ -self._hessian @ self._to_working
         self.se = np.sqrt(self.covariance.diagonal())
+        spread = np.sqrt(self.precision.diagonal())
+        self.tied = np.abs(self.precision / np.outer(spread, spread))  # 1 is a perfect ridge
         effort = 1_000 if isinstance(fit, RandomSlopesFit) else 1
         self.exact = effort * fit.nobs * len(self.coef) ** 2 <= MOST_WORK and len(self.coef) <= 40
         self.exact &= abs(self._height) < 1e11  # else rounding hides a small fall
@@ -104,12 +106,11 @@ def likelihood(fit: Fit) -> Explorer:
     """
     hill = Hill(fit)
     count, step = len(hill.names), 0.25 if len(hill.names) <= 60 else 1.0
-    moved = "Distance from its estimate (SEs)"
-    slider = Slider("distance", moved, -REACH, REACH, step=step, value=1)
+    slider = Slider("distance", "Move it by (SEs)", -REACH, REACH, step=step, value=1)
     distances = np.array(slider.steps, float)
     curve = panel(
         "The log-likelihood falls away on both sides as a coefficient leaves its estimate",
-        xlabel=moved,
+        xlabel="Distance from its estimate (SEs)",
         ylabel="Log-likelihood minus the best",
         xlim=(-REACH - 0.2, REACH + 0.2),
         ylim=(-9, 1.6),
@@ -118,6 +119,7 @@ def likelihood(fit: Fit) -> Explorer:
     curve.axhline(-(critical_z(0.95) ** 2) / 2, color=look.MUTED, linewidth=0.8, linestyle=":")
     profile = Line(curve, color=look.LOGLIK, label="Profile")
     marker = Points(curve, color=look.CLIMB, ms=9, mec=look.PAPER, zorder=3)
+    off_chart = Points(curve, "v", color=look.CLIMB, ms=8)
     panels, controls = [curve], list[Slider | Menu]([slider])
     if count > 1:
         cut = Line(curve, color=look.MUTED, linestyle="--", linewidth=1.5, label="Slice")
@@ -161,7 +163,8 @@ def likelihood(fit: Fit) -> Explorer:
             height, shift = sliced[at], shift * (np.arange(count) == j)
         marks: dict[Any, Any] = {
             profile: (distances, known[j][0]),
-            marker: (distance, max(height, -8.8)),
+            marker: (distance, height if height > -9 else np.nan),
+            off_chart: (distance, np.nan if height > -9 else -8.6),
         }
         values = hill.coef + shift
         if count > 1:
@@ -184,18 +187,16 @@ def likelihood(fit: Fit) -> Explorer:
 
 
 @look.styled
-def coefficient_map(hill: Hill) -> tuple[Explorer, list[str]]:
-    """A heatmap of two coefficients with any others held at their estimates, and the two names."""
-    spread = np.sqrt(hill.precision.diagonal())
-    tied = np.abs(hill.precision / np.outer(spread, spread))
+def coefficient_map(hill: Hill) -> tuple[Explorer, list[int]]:
+    """A heatmap of two coefficients with any others held at their estimates, and which two."""
     # The first two whose ridge is wide enough to show on a grid.
-    pairs = itertools.combinations(range(len(spread)), 2)
-    pair = list(min(pairs, key=lambda pair: max(tied[pair], 0.95)))
+    pairs = itertools.combinations(range(len(hill.coef)), 2)
+    pair = list(min(pairs, key=lambda pair: max(hill.tied[pair], 0.95)))
     se = np.sqrt(np.linalg.inv(hill.precision[np.ix_(pair, pair)]).diagonal())
     names, centre = [hill.names[i] for i in pair], hill.coef[pair]
 
     def relative(x: float, y: float) -> float:
-        shift = np.zeros(len(spread))
+        shift = np.zeros(len(hill.coef))
         shift[pair] = (x, y) - centre
         return hill.relative(shift)
 
@@ -217,7 +218,7 @@ def coefficient_map(hill: Hill) -> tuple[Explorer, list[str]]:
         for name, label, middle, unit in zip(("across", "up"), names, centre, se, strict=True)
     ]
     presets = {"Best fit": {"across": centre[0], "up": centre[1]}}
-    return Explorer([ax], sliders, frame, presets=presets, drag={ax: ("across", "up")}), names
+    return Explorer([ax], sliders, frame, presets=presets, drag={ax: ("across", "up")}), pair
 
 
 def _short(name: str) -> str:

@@ -28,8 +28,10 @@ def check(fit: Fit) -> Checks:
     if kind_of(fit) == "selection":
         return _selection(fit)
     findings, pictures = _presence(fit) if kind_of(fit) == "presence" else _proportions(fit)
+    ax = diagnostics.binned_residuals(fit, ax=new_axes())
+    ax.locator_params(axis="x", nbins=5)
     residuals = picture(
-        diagnostics.binned_residuals(fit, ax=new_axes()),
+        ax,
         "Observed minus predicted shares, in groups of rows with similar predictions",
         "Binned residuals. About 19 points in 20 should lie in the grey bars. An arch or a dip "
         "suggests a missing curve or interaction.",
@@ -44,7 +46,7 @@ def _presence(fit: BinomialFit) -> Checks:
     area, interval = evaluate.auc(y, p), ""
     rarer, slopes = int(min(y.sum(), len(y) - y.sum())), len(fit.coef) - fit.design.has_intercept
     if rarer > 1 and 0 < area < 1 and "cluster" not in fit.keywords and slopes:
-        interval = " (95% CI {:.2f} to {:.2f})".format(*evaluate.auc_interval(y, p))
+        interval = " (95% CI {:.3f} to {:.3f})".format(*evaluate.auc_interval(y, p))
     findings = [
         f"The AUC is {area:.3f}{interval}: the chance that a random 1 has a higher fitted "
         "probability than a random 0, with a tie as a half. Guessing scores 0.5."

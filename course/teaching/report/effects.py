@@ -9,6 +9,7 @@ import itertools
 import math
 import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from textwrap import fill
 
 import numpy as np
@@ -20,9 +21,10 @@ from course.models.fit import LARGEST_PROFILE, Fit
 from course.models.intervals import critical_z, profile_limits
 from course.models.random_slopes import RandomSlopesFit
 from course.teaching.report.designs import kind_of, what_is_multiplied
-from course.teaching.report.predictors import Place, Predictor, Predictors, where
+from course.teaching.report.predictors import Place, Predictor, Predictors, rounded, where
 
 MOST_SETTINGS = 12
+MISSING_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
 PROFILE_WORK = 10_000_000  # cells of the design times comparisons; about a second
 
 
@@ -50,7 +52,7 @@ class Ratio:
         return estimate, f"{self.ending} (95% CI {lower} to {upper}{doubt})."
 
 
-@dataclass
+@dataclass(repr=False)
 class Effect:
     """All that is said of one predictor: any remarks that set the scene, then its ratios."""
 
@@ -62,6 +64,9 @@ class Effect:
     def sentences(self) -> list[str]:
         return [*self.remarks, *map(str, self.ratios)]
 
+    def __repr__(self) -> str:
+        return "\n".join([f"{self.predictor.name}:", *(_wrapped(s, "- ") for s in self.sentences)])
+
 
 @dataclass(repr=False)
 class Effects:
@@ -72,17 +77,9 @@ class Effects:
     notes: list[str]
 
     def __repr__(self) -> str:
-        def wrapped(text: str, first: str = "") -> str:
-            rest = " " * len(first)
-            return fill(
-                text, 80, initial_indent=first, subsequent_indent=rest, break_on_hyphens=False
-            )
-
-        blocks = [
-            "\n".join([f"{e.predictor.name}:", *(wrapped(text, "- ") for text in e.sentences)])
-            for e in self.effects
-        ]
-        return "\n\n".join(["Effects, in words", *blocks, *map(wrapped, self.notes)])
+        return "\n\n".join(
+            ["Effects, in words", *map(repr, self.effects), *map(_wrapped, self.notes)]
+        )
 
 
 def describe(fit: Fit) -> Effects:
@@ -103,6 +100,7 @@ def _effect(fit: Fit, predictors: Predictors, predictor: Predictor) -> Effect:
     effect, name = Effect(predictor), predictor.name
     partners, settings = predictors.partners(predictor), predictors.settings(predictor)
     others = listed(partner.name for partner in partners)
+    effect.remarks += _stray_codes(predictor)
     if _cancels(fit, predictor):
         effect.remarks.append(
             f"{name} is the same for all the options of a stratum, so it has no effect of its "
@@ -162,7 +160,7 @@ def _comparisons(
     shape = f"the effect of {name} is not a straight line, so no one ratio describes it."
     if turns == 1 and len(rows) > 3:
         peak = eta.max() > max(eta[0], eta[-1])
-        turn = predictor.written(x[eta.argmax() if peak else eta.argmin()])
+        turn = rounded(x[eta.argmax() if peak else eta.argmin()], x[-1] - x[0])
         shape += f" The fitted curve is {'highest' if peak else 'lowest'} near {turn}."
     between = np.diff(predictors.matrix(predictor, predictor.landmarks, place), axis=0)
     return {
@@ -203,6 +201,18 @@ def _round_step(x: Floats) -> float:
     if spread < 15 and (spread > 0.4 or np.nanmax(x % 1) == 0):
         return 1
     return float(10.0 ** math.floor(math.log10(spread)))
+
+
+def _stray_codes(predictor: Predictor) -> list[str]:
+    """A warning for a value such as -999 that lies far from all the rest."""
+    x = predictor.numbers[predictor.distinct]
+    rest = x[~np.isin(x, MISSING_CODES)]
+    return [
+        f"Check the data: {predictor.name} holds {code:g}, far from its other values. If that "
+        "means missing, empty those cells, or every figure here is wrong."
+        for code in np.intersect1d(x, MISSING_CODES)
+        if len(rest) > 1 and (code < 0 <= rest[0] or np.abs(rest - code).min() > np.ptp(rest))
+    ]
 
 
 def _cancels(fit: Fit, predictor: Predictor) -> bool:
@@ -273,8 +283,12 @@ def _figures(*ratios: float) -> list[str]:
         texts = [f"{ratio:#.{digits}g}".rstrip(".") for ratio in ratios]
         if len({float(texts[1]), float(texts[2]), 1}) == 3 and len(set(texts)) == 3:
             break
-    return [f"{float(text):,.0f}" if 1e3 <= float(text) < 1e9 else text for text in texts]
+    return [f"{Decimal(text):,f}" if 1e-7 < float(text) < 1e9 else text for text in texts]
 
 
 def _capital(sentence: str) -> str:
     return sentence[0].upper() + sentence[1:]
+
+
+def _wrapped(text: str, bullet: str = "") -> str:
+    return fill(bullet + text, 80, subsequent_indent=" " * len(bullet), break_on_hyphens=False)

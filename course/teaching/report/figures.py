@@ -78,10 +78,13 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
     if relative:
         _ratio_scale(ax)
         caption += f" Relative to where {where({predictor: baseline})}, on a log scale."
-    elif held := [p for p in predictors.all if p is not predictor and p not in settings[0]]:
-        caption += f" Drawn where {where({p: p.typical for p in held})}."
-    if not relative and fit.design.offset is not None:
-        caption += " The offset is that of a typical row."
+    else:
+        ax.set_ylim(0, min(1.2 * ax.get_ylim()[1], 1.02))  # from 0, so a small effect looks small
+        others = predictors.all + predictors.in_offsets
+        held = {p: p.typical for p in others if p is not predictor and p not in settings[0]}
+        caption += f" Drawn where {where(held)}." * bool(held)
+    if len(settings) < len(predictors.settings(predictor)):
+        caption += f" Only {len(settings)} settings of the other predictors are drawn."
     if len(rows) < len(predictor.distinct):
         caption += f" Only the first {MOST_LEVELS} levels are drawn."
     return picture(ax, alt, caption)

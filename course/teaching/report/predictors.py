@@ -79,13 +79,9 @@ class Predictor:
         if isinstance(self.values, Groups):
             level = self.values.levels[self.values.codes[row]]
             return level if self.values.kind == "logical" else repr(level)
-        return self.written(self.values[row])
-
-    def written(self, value: float) -> str:
-        """Three figures, or more for a value that is large beside its spread, such as a year."""
-        gap = np.diff(self.numbers[self.landmarks]).min(initial=np.inf)
-        decimals = 2 - math.floor(math.log10(min(gap, abs(value) or 1)))
-        return f"{round(value, max(decimals, 0)):.12g}"
+        # Three figures, or more for a value that is large beside its spread, such as a year.
+        value, gap = self.values[row], np.diff(self.values[self.landmarks]).min(initial=np.inf)
+        return rounded(value, min(gap, abs(value) or 1))
 
 
 Place = Mapping[Predictor, int]  # for each predictor, the row whose value it takes
@@ -101,6 +97,8 @@ class Predictors:
         for name in dict.fromkeys(itertools.chain(*reads.values())):
             if not any(name in found.columns for found in self.all):
                 self.all.append(self._predictor(name, reads))
+        covered = {name for predictor in self.all for name in predictor.columns}
+        self.in_offsets = [self._column(name) for name in design.predictors if name not in covered]
         self._terms = [
             {name for node in term for name in reads[node]} for term in design.formula.terms
         ]
@@ -142,8 +140,8 @@ class Predictors:
         self, predictor: Predictor, rows: Sequence[int] | Integers, place: Place
     ) -> pd.DataFrame:
         design, count = self.design, len(rows)
-        taken = dict.fromkeys(design.predictors, np.zeros(count, int))
-        for other in self.all:
+        taken: dict[str, Integers] = {}
+        for other in self.all + self.in_offsets:
             chosen = rows if other is predictor else [place.get(other, other.typical)] * count
             taken |= dict.fromkeys(other.columns, np.asarray(chosen))
         table = {name: design.data[name].array.take(chosen) for name, chosen in taken.items()}
@@ -158,7 +156,15 @@ class Predictors:
             while node.kind == "call" and (node.value in FACTORS or node.value == "I"):
                 node = node.args[0]
             return Predictor(node.value if node.kind == "name" else node.text, columns, values)
+        return self._column(name)
+
+    def _column(self, name: str) -> Predictor:
         return Predictor(name, [name], self.design.kept(self.design.variables.column(name)))
+
+
+def rounded(value: float, size: float) -> str:
+    """A value, to the decimals that would give a number of this size three figures."""
+    return f"{round(value, max(2 - math.floor(math.log10(size)), 0)):z.12g}"
 
 
 def where(place: Place) -> str:

@@ -88,7 +88,9 @@ def run(study: Study, report: Path | None, show: Callable[[str], None]) -> None:
     if report:
         from course.teaching.report.page import render  # matplotlib is slow to load
 
-        page = render(study, fit, summary, effects, remarks)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph|Matplotlib")  # the browser supplies the fonts
+            page = render(study, fit, summary, effects, remarks)
         _check_destination(report)
         report.write_text(f"{SIGNATURE}\n{page}", "utf-8", newline="\n")
         show(f"\nWrote {report}")
