@@ -173,7 +173,7 @@ def likelihood(fit: Fit) -> Explorer:
             moves = (shift / hill.se)[shown]
             marks |= {cut: outline, own: moves[:1], rest: moves[1:]}
             for row, (label, i) in enumerate(zip(labels, shown, strict=True)):
-                text = f"{_short(hill.names[i])} = {_beside(values[i], hill.se[i])}"
+                text = f"{shortened(hill.names[i])} = {_beside(values[i], hill.se[i])}"
                 marks[label] = (0, row - 0.12, text)
         how = "" if hill.exact else " (from the curvature)"
         return marks, {
@@ -203,7 +203,7 @@ def coefficient_map(hill: Hill) -> tuple[Explorer, list[int]]:
     x, y = np.linspace(centre - REACH * se, centre + REACH * se, CELLS).T
     grid = Grid(x, y, np.array([[relative(across, up) for up in y] for across in x]))
     ax = panel(f"A heatmap of the log-likelihood over {names[0]} and {names[1]}", (4.4, 3.3))
-    heatmap(grid, ax=ax).set(xlabel=_short(names[0]), ylabel=_short(names[1]))
+    heatmap(grid, ax=ax).set(xlabel=shortened(names[0]), ylabel=shortened(names[1]))
     ax.locator_params(nbins=5)
     guess = Points(ax, ms=10, color=look.ON_MAP, mec=look.MAP_EDGE)
 
@@ -221,8 +221,9 @@ def coefficient_map(hill: Hill) -> tuple[Explorer, list[int]]:
     return Explorer([ax], sliders, frame, presets=presets, drag={ax: ("across", "up")}), pair
 
 
-def _short(name: str) -> str:
-    return name if len(name) <= 30 else f"{name[:14]}…{name[-15:]}"
+def shortened(name: str, width: int = 30) -> str:
+    """A long name without its middle, as names most often differ at their ends."""
+    return name if len(name) <= width else f"{name[: width // 2 - 1]}…{name[-width // 2 :]}"
 
 
 def _beside(value: float, se: float) -> str:

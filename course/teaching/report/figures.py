@@ -17,9 +17,11 @@ from course.plots.svg import inline_svg
 from course.stages import plogis
 from course.teaching.report.designs import kind_of
 from course.teaching.report.predictors import Predictor, Predictors, where
+from course.widgets.coefficients import shortened
 from course.widgets.engine.panels import figure_of, panel
 
 MOST_LEVELS = 40
+LONGEST_LABEL = 22
 
 
 @dataclass(frozen=True)
@@ -47,10 +49,11 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
     alt = f"{quantity} against {name}, with 95% confidence limits"
     rows = predictor.distinct[:MOST_LEVELS] if predictor.has_levels else predictor.distinct
     plain = predictor.columns == [name] and not settings[0] and len(rows) == len(predictor.distinct)
-    if plain and not relative and fit.nobs <= MANY_ROWS:
+    short = all(len(p.label(row)) <= LONGEST_LABEL for p in predictors.all for row in p.landmarks)
+    if plain and short and not relative and fit.nobs <= MANY_ROWS:
         return picture(fitted_curve(fit, name, ax=new_axes(3.4)), f"{alt} and the data")
 
-    ax = new_axes(3.1 + 0.2 * len(settings) * bool(settings[0]))
+    ax = new_axes(3.1 + 0.2 * len(settings) * bool(settings[0]) + 0.9 * (not short))
     baseline = int(rows[0]) if predictor.has_levels else predictor.typical
     for number, place in enumerate(settings):
         x, matrix = predictors.curve(predictor, place)
@@ -60,7 +63,7 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
             fit, matrix[:MOST_LEVELS] if predictor.has_levels else matrix, relative
         )
         colour = look.SERIES[number] if place or not relative else look.ETA
-        label = textwrap.shorten(where(place), 60, placeholder=" …")
+        label = shortened(where(place), 56)
         if predictor.has_levels:
             x = np.arange(len(rows), dtype=np.float64)
             x += 0.12 * (number - (len(settings) - 1) / 2)
@@ -91,7 +94,7 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
 
 
 def level_ticks(ax: Axes, names: list[str]) -> None:
-    names = [name if len(name) <= 18 else f"{name[:17]}…" for name in names]
+    names = [shortened(name, LONGEST_LABEL) for name in names]
     crowded = len(names) * (max(map(len, names)) + 1) > 48
     ax.set_xticks(range(len(names)), names, rotation=90 * crowded, size=8 if crowded else None)
     ax.set_xlim(-0.6, len(names) - 0.4)
