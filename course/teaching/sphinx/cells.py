@@ -37,10 +37,10 @@ class ArrangeCells(SphinxTransform):
                 cell.parent.remove(cell)
             elif "tag_solution" in cell["classes"]:
                 fold_solution(cell)
-            elif "plt.style.use" in cell.astext():
-                fold_imports(cell)
             elif isinstance(following, nodes.literal_block) and following.get("language") == "r":
                 make_tabs(cell, following)
+            elif "plt.style.use" in cell.astext():
+                fold_imports(cell)
         for value in self.document.findall(nodes.inline):
             if "output" in value["classes"]:  # the result of an {eval}
                 value[:] = [nodes.Text(true_minus(value.astext()))]

@@ -34,8 +34,8 @@ class Slider:
                 f"The slider {name} must have from 1 to {MAX_STEPS:,} steps, but it runs from "
                 f"{low:g} to {high:g} in steps of {step:g}."
             )
-        count = math.floor((high - low) / step + 1e-9) + 1
-        digits = 9 - math.floor(math.log10(step))
+        count = math.floor((high - low) / step + 1e-5) + 1
+        digits = 5 - math.floor(math.log10(step))
         self.name, self.label = name, label
         self.steps = [tidy(round(low + step * i, digits)) for i in range(count)]
         self.track = (self.steps[0], self.steps[-1], tidy(step))  # the input's min, max and step
