@@ -16,6 +16,7 @@ from nbclient import NotebookClient
 from course.teaching import notebooks
 from course.teaching.book import Book
 from course.teaching.notebooks import prose
+from course.teaching.notebooks.numbers import cells
 from tests.tiny_book import FRONT, Checkout, fetch
 
 PRACTICE = '''
@@ -66,6 +67,11 @@ def checkout(tmp_path):
 )
 def test_directives_become_plain_markdown(myst, expected):
     assert prose.plain(myst) == expected
+
+
+def test_cells_break_before_a_heading_and_after_an_r_tab():
+    parts = prose.sections(prose.plain("```r\n# R\n```\nWords\n## Next\nMore"))
+    assert parts[1:] == ["Words", "## Next\nMore"]
 
 
 def test_the_stage_diagram_marks_the_present_stages():
@@ -179,5 +185,11 @@ def test_a_chapters_notebook_runs_blank_and_solved(page, tmp_path, monkeypatch):
     for before, after in exercises:
         assert "Not attempted" in str(before.outputs)
         assert "✓ Correct" in str(after.outputs)
-    outputs = [output for cell in both.cells for output in cell.get("outputs", [])]
-    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+    meant_to_warn = [
+        cell.source.strip()
+        for cell in cells(book.text(page))
+        if "remove-stderr" in cell.metadata.get("tags", [])
+    ]
+    for cell in both.cells:
+        warnings = [out.text for out in cell.get("outputs", []) if out.get("name") == "stderr"]
+        assert not warnings or cell.source in meant_to_warn

@@ -31,8 +31,10 @@ parts:
 - caption: Chapters
   numbered: true
   chapters: [{file: book/ponds/odds}, {file: book/goats}]
+- caption: Enough pages for Sphinx to read them in parallel
+  chapters: [{file: book/a}, {file: book/b}, {file: book/c}]
 """,
-    "book/index.md": "# Home\n",
+    **{f"book/{name}.md": f"# {name.title()}\n" for name in ("index", "a", "b", "c")},
     "book/ponds/odds.md": FRONT
     + """
 # Odds

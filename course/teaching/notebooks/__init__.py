@@ -1,6 +1,7 @@
 """Notebooks for JupyterLab, derived from the chapters."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -82,12 +83,21 @@ def _code(cell: nbformat.NotebookNode, solutions: bool) -> nbformat.NotebookNode
     made: nbformat.NotebookNode = nbformat.v4.new_code_cell(cell.source.strip())
     if "solution" in tags and not solutions:
         made.source = blank(cell.source).strip()
-    elif "remove-cell" in tags or "remove-input" in tags:
+    elif label := _reason_to_fold(made.source, tags):
         # A folded cell still shows its first line, which must not give an answer away.
-        purpose = "work out the text's numbers" if "remove-cell" in tags else "see what it holds"
-        made.source = f"# Run this cell to {purpose}.\n{made.source}"
+        made.source = f"# {label}\n{made.source}"
         made.metadata.jupyter = {"source_hidden": True}
     return made
+
+
+def _reason_to_fold(source: str, tags: list[str]) -> str | None:
+    if "remove-cell" in tags:
+        return "Run this cell too: it works out numbers for the text."
+    if re.search(r"^ask(_number)?\(", source, re.MULTILINE):
+        return "Run this cell to see the question."
+    if "remove-input" in tags and "\n" in source:  # one line, such as an explorer, is worth seeing
+        return "Run this cell to see the result."
+    return None
 
 
 def _create(path: Path, contents: bytes) -> None:

@@ -5,6 +5,7 @@ import io
 import json
 import multiprocessing
 import os
+import signal
 import tempfile
 import warnings
 from collections.abc import Iterable
@@ -53,9 +54,10 @@ def prose_numbers(book: Book, pages: Iterable[str], build: Path) -> dict[str, Nu
             to_run[page] = content
     if to_run:
         fresh = multiprocessing.get_context("spawn")
+        leave_ctrl_c_to_us = (signal.SIGINT, signal.SIG_IGN)
         with (
             progress("Working out the numbers in the text", len(to_run), "chapters") as bar,
-            ProcessPoolExecutor(jobs(), fresh) as pool,
+            ProcessPoolExecutor(jobs(), fresh, signal.signal, leave_ctrl_c_to_us) as pool,
         ):
             for page, found in zip(to_run, pool.map(_run, to_run, to_run.values()), strict=True):
                 numbers[page] = found

@@ -71,10 +71,15 @@ def relink(text: str, book: Book, page: str, notebooks: Mapping[str, str]) -> st
 
 
 def sections(text: str) -> list[str]:
-    """Split at each heading, so that JupyterLab can list and fold the sections."""
+    """Split before each heading, so that JupyterLab can fold sections, and after each R tab."""
     lines = text.split("\n")
-    headings = [t for t in BLOCKS.parse(text) if t.type == "heading_open" and t.level == 0]
-    starts = [0, *(heading.map[0] for heading in headings if heading.map)]
+    starts = [0]
+    for token in BLOCKS.parse(text):
+        if token.map and token.level == 0:
+            if token.type == "heading_open":
+                starts.append(token.map[0])
+            elif token.content.strip() == "</details>":
+                starts.append(token.map[1])
     parts = ["\n".join(lines[a:b]) for a, b in zip(starts, [*starts[1:], None], strict=True)]
     return [part.strip("\n") for part in parts if part.strip()]
 

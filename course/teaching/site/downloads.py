@@ -12,6 +12,7 @@ from course.teaching.book import Book
 # script gives the button the notebook itself.
 SCRIPT = """const button = document.querySelector(".btn-notebook");
 button.removeAttribute("target");
+button.style.cssText = "gap: 0.4em; font-size: 0.95rem";
 button.download = {name};
 if (location.protocol === "file:") button.href = "data:application/x-ipynb+json;base64,{data}";
 """

@@ -6,7 +6,10 @@ prose in `made/numbers/`, and the warnings or the reason for failure in `said.tx
 
 import contextlib
 import io
+import multiprocessing
+import os
 import re
+import signal
 import sys
 import traceback
 from pathlib import Path
@@ -93,7 +96,15 @@ def run_sphinx(sources: Path) -> Any:
     )
 
 
+def stop(*details: Any) -> None:
+    """End the readers too, or they wait for ever to hand in their pages. Their kernels follow."""
+    for reader in multiprocessing.active_children():
+        reader.kill()
+    os._exit(1)
+
+
 def main() -> int:
+    signal.signal(signal.SIGTERM, stop)
     nocolor()
     with contextlib.redirect_stderr(io.StringIO()) as warnings:
         result = run_sphinx(Path("sources").resolve())
