@@ -1,0 +1,1 @@
+"""Times course beside its peers. Run `python -m benchmarks --help` from the repository."""
