@@ -173,11 +173,11 @@ def test_a_failed_build_names_the_page_and_leaves_nothing(checkout):
 @needs_signals
 def test_an_interrupted_build_leaves_nothing(checkout):
     with checkout.start("build") as process:
-        wait_for(lambda: list(checkout.cache.glob("unfinished-*/doctrees")))
+        wait_for(lambda: list(checkout.cache.glob("*/unfinished-*/doctrees")))
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[0]
     assert process.returncode == 1
-    assert not list(checkout.cache.glob("builds/*"))
+    assert not list(checkout.cache.glob("*/finished/*"))
     assert not (checkout.home / "site").exists()
 
 
@@ -196,8 +196,8 @@ def test_a_change_to_book_library_or_data_makes_the_build_stale(checkout, monkey
     assert folder() not in seen
 
 
-def test_old_builds_are_cleared_away_unless_in_use(tmp_path):
-    builds = tmp_path / "cache" / "builds"
+def test_old_builds_are_cleared_away_unless_in_use():
+    builds = book_module.cache() / "finished"
     with ExitStack() as claims:
         for age in range(6):
             folder = make(builds / str(age), {"build.json": "", "html/index.html": ""})
@@ -297,6 +297,6 @@ def test_the_wheel_holds_the_book_and_every_file_of_the_library(tmp_path):
     library = {f"course/{name}" for name in book_module.source_files(LIBRARY)}
     book = {f"course/_book/{name}" for name in Book().files()}
     assert {Path(name).suffix for name in library} >= {".csv", ".css", ".js", ".mplstyle", ".pyi"}
-    assert {f"course/_book/{page}.md" for page in Book().pages} <= book
+    assert {f"course/_book/{page}.md" for page in Book().chapters} <= book
     assert library | book <= names
     assert not [name for name in names if name.endswith((".rda", ".rds"))]

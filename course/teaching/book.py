@@ -19,7 +19,7 @@ PACKED = LIBRARY / "_book"  # where a wheel carries the book
 def cache() -> Path:
     """The folder that builds are kept in. Anything in it can be made again."""
     default = platformdirs.user_cache_path("likelihood-course", appauthor=False)
-    return Path(os.environ.get("COURSE_CACHE") or default).expanduser().resolve()
+    return Path(os.environ.get("COURSE_CACHE") or default).expanduser().resolve() / "book-builds"
 
 
 def files_under(folder: Path) -> dict[str, Path]:
@@ -55,7 +55,7 @@ class Book:
         digest = hashlib.sha256(repr(sorted(datasets.available())).encode())
         for name, path in (self.files() | source_files(LIBRARY)).items():
             digest.update(name.encode() + hashlib.sha256(path.read_bytes()).digest())
-        return cache() / "builds" / digest.hexdigest()[:16]
+        return cache() / "finished" / digest.hexdigest()[:16]
 
     def refuse_as_destination(self, folder: Path) -> None:
         place = folder.resolve()

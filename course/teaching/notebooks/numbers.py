@@ -76,7 +76,7 @@ def _run(page: str, content: list[nbformat.NotebookNode]) -> Numbers:
         tempfile.TemporaryDirectory() as folder,
         contextlib.chdir(folder),
         contextlib.redirect_stdout(io.StringIO()),
-        warnings.catch_warnings(record=True),
+        warnings.catch_warnings(record=True, action="always"),
     ):
         try:
             for cell in content:

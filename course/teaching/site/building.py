@@ -38,7 +38,7 @@ class Build(NamedTuple):
 @contextmanager
 def built(book: Book) -> Iterator[Build]:
     """An up-to-date site, built first if need be, and safe from tidying until the block ends."""
-    (cache() / "builds").mkdir(parents=True, exist_ok=True)
+    (cache() / "finished").mkdir(parents=True, exist_ok=True)
     with ExitStack() as claims:
         folder = book.build_folder()
         if not _claim(folder, claims):
@@ -65,7 +65,7 @@ def _claim(folder: Path, claims: ExitStack) -> bool:
 
 def _tidy() -> None:
     with FileLock(cache() / "tidying.lock"):
-        by_last_use = sorted((cache() / "builds").glob("*/"), key=os.path.getmtime)
+        by_last_use = sorted((cache() / "finished").glob("*/"), key=os.path.getmtime)
         for folder in by_last_use[:-KEPT]:
             with suppress(OSError):  # such as the Timeout from a claim that is still held
                 for claim in folder.glob("*.claim"):
@@ -90,6 +90,8 @@ def _turn_to_build() -> Iterator[None]:
 def _build(book: Book, folder: Path) -> None:
     from course.teaching.site.downloads import write_notebooks
 
+    used = downloaded_data("".join(map(book.text, book.chapters)))
+    simulated = [name for name in used if name not in datasets.available()]
     for abandoned in cache().glob("unfinished-*"):
         shutil.rmtree(abandoned, ignore_errors=True)
     with TemporaryDirectory(prefix="unfinished-", dir=cache(), ignore_cleanup_errors=True) as name:
@@ -107,8 +109,6 @@ def _build(book: Book, folder: Path) -> None:
 
         write_notebooks(copy, made)
         (made / "html" / ".nojekyll").touch()  # or GitHub Pages may hide _static
-        used = downloaded_data("".join(map(copy.text, copy.chapters)))
-        simulated = [name for name in used if name not in datasets.available()]
         record = {"warnings": said.strip(), "stand_ins": simulated}
         (made / "build.json").write_text(json.dumps(record), "utf-8")
         shutil.rmtree(made / "jupyter_execute", ignore_errors=True)
