@@ -39,6 +39,11 @@ def mostly_numbers(column: list[str]) -> bool:
     return 2 * sum(map(numbers.is_number, filled)) > len(filled)
 
 
+def has_fractions(column: pd.Series) -> bool:
+    parts = (column.iloc[:100], column)  # the first rows usually settle it
+    return column.dtype.kind == "f" and any((np.floor(part) < part).any() for part in parts)
+
+
 def convert(
     body: pd.DataFrame, separator: str, decimal: str | None, marks_seen: set[str]
 ) -> pd.DataFrame:
@@ -48,8 +53,8 @@ def convert(
     table = body.copy(deep=False)
     for name, column in typed.items():
         table[name] = column.converted(separator, decimal, marks_seen)
-    floats = table.select_dtypes(float)
-    whole = [name for name, x in floats.items() if ((x == x.round()) & (x.abs() < 2**53)).all()]
+    floats = {name: x for name, x in table.items() if x.dtype == float and not has_fractions(x)}
+    whole = [name for name, x in floats.items() if (x.abs() < 2**53).all()]
     return table.astype(dict.fromkeys(whole, "int64"))
 
 

@@ -115,7 +115,7 @@ def _split(data: bytes, separator: str, decimal: str | None, as_text: bool) -> l
     _refuse_swallowed_rows(body, separator, len(names), data)
     named = max(j for j, name in enumerate(names, 1) if name)
     short_rows = dict(counts[counts < named].items())
-    marks_seen = {mark for j in plain if _has_fractions(body[j])}
+    marks_seen = {mark for j in plain if cells.has_fractions(body[j])}
     return layout.Grid(names, body, separator, marks_seen, short_rows)  # type: ignore[arg-type]
 
 
@@ -178,7 +178,7 @@ def _parse(
         return None
     body.index = pd.RangeIndex(skip + 1, skip + 1 + len(body))
     doubtful = {j for j in plain if body[j].dtype.kind not in "if"}
-    whole = {j for j in plain - doubtful if not _has_fractions(body[j])}
+    whole = {j for j in plain - doubtful if not cells.has_fractions(body[j])}
     doubtful |= {j for j in whole if body[j].abs().max() >= 1e15}
     if whole and _has_leading_zeros(data, separator):
         doubtful |= whole
@@ -197,10 +197,6 @@ def _has_leading_zeros(data: bytes, separator: str) -> bool:
         if not np.isin(chunk.take(hits + 3, mode="clip"), list(b":/-")).all():
             return True
     return False
-
-
-def _has_fractions(column: pd.Series) -> bool:
-    return column.dtype.kind == "f" and bool((np.floor(column) < column).any())
 
 
 def _after_rows(data: bytes, separator: str, rows: int) -> io.BytesIO:
