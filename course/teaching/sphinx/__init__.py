@@ -13,6 +13,7 @@ import course
 from course.teaching import questions
 from course.teaching.sphinx.cells import ArrangeCells, run_hidden_cells
 from course.teaching.sphinx.diagram import StageDiagram
+from course.teaching.sphinx.votes import Votes, fill_in_votes
 from course.widgets.engine import explorer
 
 PACKAGE = Path(course.__file__).parent
@@ -26,6 +27,8 @@ ASSETS = {
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("stages", StageDiagram)
+    app.add_directive("votes", Votes)
+    app.connect("doctree-resolved", fill_in_votes)
     app.add_transform(ArrangeCells)
     app.connect("builder-inited", provide_kernel)
     app.connect("builder-inited", provide_assets)
