@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 
 from course import clogit, datasets, glm, log_likelihood, plogis, plots, rsf, widgets
 from course.teaching import check
+from course.widgets.survey import Survey
 
 EXPLORERS = [widgets.fit_by_eye, widgets.odds_ratio, widgets.profile, widgets.coverage]
 
@@ -159,9 +160,38 @@ def test_explorers_take_their_ranges_from_any_data(seed):
     assert step.readout["Odds ratio"] == f"{np.exp(scale * fit.coef['x']):.3f}"
     explorer = widgets.profile(y, x)
     readout = press(explorer, "Upper limit")
-    held = log_likelihood(y, eta=fit.coef.iloc[0] + explorer.b1 * x) - fit.loglik
+    origin = Survey(y, x).origin
+    b0 = fit.coef.iloc[0] + fit.coef["x"] * origin
+    held = log_likelihood(y, eta=b0 + explorer.b1 * (x - origin)) - fit.loglik
     assert (readout["Profile"], readout["Slice"]) == ("-1.92", f"{held:.2f}")
     assert int(widgets.coverage(y, x).readout["Cover the true slope"].split()[0]) >= 15
+
+
+@pytest.mark.parametrize(("centre", "spread"), [(2010, 6), (5_123_000, 800), (-71.3, 0.02)])
+def test_sliders_reach_the_peak_when_x_is_far_from_zero(centre, spread):
+    rng = np.random.default_rng(3)
+    z = rng.normal(size=120)
+    x, y = centre + spread * z, rng.binomial(1, plogis(0.4 + z))
+    fit, survey = glm("y ~ x", {"y": y, "x": x}), Survey(y, x)
+    assert abs(survey.origin - centre) < 2 * spread
+    assert f"at x = {survey.origin:.12g}" in survey.sliders[0].label
+    assert np.mean(survey.grid(61).relative > -3) > 0.1  # a hill, and no thin line
+    for explorer in (widgets.surface(y, x), widgets.fit_by_eye(y, x)):
+        assert float(explorer.readout["Below the peak"]) < 5
+        assert press(explorer, "Best fit")["Log-likelihood"] == f"{fit.loglik:.2f}"
+    crossing = float(explorer.readout["Crosses p = 0.5 at"])
+    assert crossing == pytest.approx(-fit.coef.iloc[0] / fit.coef["x"], abs=spread / 100)
+    climbed = press(widgets.climb(y, x), "All the way")["Log-likelihood"]
+    assert float(climbed) == pytest.approx(fit.loglik, abs=1e-3)
+    grid = widgets.resolution(y, x)
+    grid.size = 121
+    assert float(grid.readout["Its log-likelihood"]) == pytest.approx(fit.loglik, abs=0.01)
+    assert float(widgets.score(y, x).readout["Log-likelihood"]) > fit.loglik - 5
+
+
+def test_the_books_own_data_keep_their_intercepts(sites):
+    for survey in (Survey(None, None), Survey(sites.lemming, sites.mat)):
+        assert (survey.origin, survey.sliders[0].label) == (0, "Intercept b₀")
 
 
 @pytest.mark.parametrize("explorer", EXPLORERS)

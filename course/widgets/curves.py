@@ -10,7 +10,7 @@ from course import checks, datasets
 from course.checks import Floats
 from course.plots import look
 from course.plots.curves import MANY_ROWS, jittered
-from course.stages import linear_predictor, plogis, qlogis
+from course.stages import plogis, qlogis
 from course.widgets.engine import Explorer, Frame, Line, Mark, Points, Slider, panel
 from course.widgets.search import HANDLE, map_panel
 from course.widgets.survey import Survey
@@ -49,22 +49,23 @@ def fit_by_eye(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
     curve = Line(ax, color=look.PROBABILITY, linewidth=2.5)
     halfway = Points(ax, color=look.PAPER, mec=look.PROBABILITY, mew=2, ms=7)
     surface = map_panel(survey, "Its score: drag the point", best=False)
-    guess = Points(surface, **HANDLE)
+    guess = Points(surface, clip_on=False, **HANDLE)
     left, right = ax.get_xlim()
     along = np.linspace(left, right, 45)
+    digits = 4 + len(f"{abs(survey.origin):.12g}") if survey.origin else 4  # 2010.5 is not 2010
 
     def frame(b0: float, b1: float) -> Frame:
         loglik = survey.loglik(np.array([b0, b1]))
-        middle = -b0 / b1 if b1 else np.nan
+        middle = survey.origin - b0 / b1 if b1 else np.nan
         in_view = left <= middle <= right
         return {
-            curve: (along, plogis(linear_predictor(along, b0, b1))),
+            curve: (along, plogis(survey.eta(along, b0, b1))),
             halfway: (middle if in_view else np.nan, 0.5),
             guess: (b0, b1),
         }, {
             "Log-likelihood": f"{loglik:.2f}",
             "Below the peak": f"{survey.peak.loglik - loglik:z.2f}",
-            "Crosses p = 0.5 at": f"{middle:z.4g}" if in_view else "Not in view",
+            "Crosses p = 0.5 at": f"{middle:z.{digits}g}" if in_view else "Not in view",
         }
 
     presets = {"Best fit": survey.best}
@@ -94,9 +95,7 @@ def odds_ratio(
 
     def log_odds(start: ArrayLike) -> Floats:
         """Before the step, and after it."""
-        return np.array(
-            [linear_predictor(np.add(start, by), *survey.peak.coef) for by in (0, rise)]
-        )
+        return np.array([survey.eta(np.add(start, by), *survey.peak.coef) for by in (0, rise)])
 
     slider = Slider.around("start", "Step starts at", (low + high) / 2, (high - low) / 2, steps=70)
     along = np.linspace(slider.steps[0], slider.steps[-1] + rise, 150)

@@ -15,7 +15,6 @@ from course.results import NoPeakWarning
 from course.stages import (
     bernoulli_likelihood,
     grid_search,
-    linear_predictor,
     log_likelihood,
     maximize,
     plogis,
@@ -40,7 +39,7 @@ COEFFICIENTS: dict[str, Any] = {"xlabel": "Intercept b₀", "ylabel": "Slope b�
 
 def map_panel(survey: Survey, title: str, *, best: bool = True) -> Axes:
     ax = panel("A heatmap of the log-likelihood over intercept and slope, brightest at the peak")
-    heatmap(survey.grid(), ax=ax, best=False).set_title(title)
+    heatmap(survey.grid(), ax=ax, best=False).set(title=title, xlabel=survey.sliders[0].label)
     if best:
         ax.plot(*survey.peak.coef, **BEST)
     return ax
@@ -53,14 +52,14 @@ def surface(
     """Drag a guess across the heatmap while the earlier stages follow. Frogs by default."""
     survey = Survey(y, x)
     surface = map_panel(survey, "Drag the white point")
-    guess = Points(surface, **HANDLE)
+    guess = Points(surface, clip_on=False, **HANDLE)
     bars = LikelihoodBars(survey)
     along = np.linspace(survey.x.min(), survey.x.max(), 2 if survey.groups else 25)
-    reach = max(abs(linear_predictor(along, *survey.peak.coef)).max() + 2, 5)
+    reach = max(abs(survey.eta(along, *survey.peak.coef)).max() + 2, 9)
     panels, lines = [surface, bars.ax], []
     for title, colour, limits in [
         ("Log-odds η", look.ETA, (-reach, reach)),
-        ("Probability p", look.PROBABILITY, (-0.05, 1.05)),
+        ("Probability p", look.PROBABILITY, (-0.1, 1.1)),
     ][: 2 * every_stage]:
         ax = panel(f"{title} against {survey.x_name}", (3.6, 1.9), title=title, ylim=limits)
         ax.set_xlim(along[0] - np.ptp(along) / 4, along[-1] + np.ptp(along) / 4)
@@ -73,15 +72,16 @@ def surface(
         lines.append(Points(ax, color=colour, ms=11) if survey.groups else Line(ax, color=colour))
 
     def frame(b0: float, b1: float) -> Frame:
-        eta, curve = linear_predictor(survey.x, b0, b1), linear_predictor(along, b0, b1)
+        eta, curve = survey.eta(survey.x, b0, b1), survey.eta(along, b0, b1)
         loglik = log_likelihood(survey.y, eta=eta)
         marks = bars.marks(bernoulli_likelihood(bars.y, plogis(eta[bars.rows])))
         marks |= zip(lines, [(along, curve), (along, plogis(curve))], strict=False)
         below = f"{survey.peak.loglik - loglik:z.2f}"
-        return marks | {guess: (b0, b1)}, {
-            "Log-likelihood": f"{loglik:.2f}",
-            "Below the peak": below,
-        }
+        readout = {"Log-likelihood": f"{loglik:.2f}", "Below the peak": below}
+        if every_stage:
+            for group, p in zip(survey.groups, plogis(curve), strict=False):
+                readout[f"p, {group.lower()}"] = f"{p:.2f}"
+        return marks | {guess: (b0, b1)}, readout
 
     presets, drag = {"Best fit": survey.best}, {surface: ("b0", "b1")}
     return Explorer(panels, survey.sliders, frame, presets=presets, drag=drag)
@@ -95,6 +95,7 @@ def resolution(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
     sizes = [5, 7, 9, 13, 25, 41, 61, 121]
     alt = "A heatmap whose cells shrink as the grid grows finer, with its best cell starred"
     ax = panel(alt, title="The grid's best cell (★)", **COEFFICIENTS)
+    ax.set_xlabel(survey.sliders[0].label)
     cells = Heatmap(ax, *ranges)
     map_key(ax)
     star = Points(ax, **BEST)
@@ -105,9 +106,10 @@ def resolution(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
         ylabel="Log-likelihood below the peak",
         xscale="log",
     )
+    shifted = survey.x - survey.origin
     with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
         grids = {
-            size: grid_search(survey.y, survey.x, *(np.linspace(a, b, size) for a, b in ranges))
+            size: grid_search(survey.y, shifted, *(np.linspace(a, b, size) for a, b in ranges))
             for size in sizes
         }
     short = {size: survey.peak.loglik - grid.best.loglik for size, grid in grids.items()}
@@ -145,7 +147,7 @@ def climb(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
         xlabel="Step",
         ylabel="Log-likelihood",
         xlim=(-0.3, steps + 0.3),
-        ylim=(top - 24, top + 2),
+        ylim=(top - 41, top + 3),
     )
     heights.axhline(top, color=look.MUTED, linewidth=1, linestyle=":")
     rising, rungs = Line(heights, color=look.CLIMB), Points(heights, color=look.CLIMB)
@@ -164,7 +166,8 @@ def climb(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
         }
 
     controls = []
-    for slider, label, share in zip(survey.sliders, ("b₀", "b₁"), (0.9, 0.7), strict=True):
+    labels = (survey.b0_name, "b₁")
+    for slider, label, share in zip(survey.sliders, labels, (0.9, 0.7), strict=True):
         starts = slider.steps[3 : -2 : len(slider.steps) // 12]  # each needs a climb of its own
         value = starts[round(share * (len(starts) - 1))]
         controls.append(Slider.over(slider.name, f"Start {label}", starts, value=value))

@@ -42,7 +42,8 @@ def three_scales(
             top = scale[2][1]
             marks[bar] = ends.clip(max=0.9 * top)
             for place, (label, end) in enumerate(zip(pair, ends, strict=True)):
-                text = f"{end:z.2f}" + (" ↑" if end > 0.9 * top else "")
+                digits = 3 if 0 < end < 1 and abs(eta[place]) > 4.5 else 2  # never 0.00 or 1.00
+                text = f"{end:z.{digits}f}" + (" ↑" if end > 0.9 * top else "")
                 marks[label] = (place, min(max(end, 0), 0.9 * top) + 0.01 * top, text)
         return marks, {
             f"{groups[1]} against {groups[0].lower()}: log-odds": f"{b1:+.2f}",
@@ -111,7 +112,7 @@ def score(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     counted = np.linspace(0, count, min(count, MOST_BARS) + 1).round().astype(int)
 
     def frame(b0: float, b1: float) -> Frame:
-        eta = linear_predictor(survey.x, b0, b1)
+        eta = survey.eta(survey.x, b0, b1)
         each = bernoulli_likelihood(survey.y, plogis(eta))
         with np.errstate(divide="ignore"):
             so_far = np.append(0, np.log(each[order]).cumsum())[counted]

@@ -8,15 +8,20 @@ from numpy.typing import ArrayLike
 
 from course import checks, datasets
 from course.checks import Floats
-from course.results import Grid, NoPeakWarning
+from course.results import Grid, NoPeakWarning, Optimum
 from course.stages import grid_search, linear_predictor, log_likelihood, maximize
 from course.widgets.engine import Slider
 
 REACH = 4.3  # standard errors on each side of the estimate
+FAR = 3  # zero is far from the data when it is this many of their standard deviations away
 
 
 class Survey:
-    """Checked data, its best fit, and a slider for each coefficient. With no data, the frogs."""
+    """Checked data, its best fit, and a slider for each coefficient. With no data, the frogs.
+
+    The intercept is the log-odds at x = `origin`. That is 0 unless x lies far from 0, as years
+    do: the hill would then be a ridge too thin for sliders to follow.
+    """
 
     def __init__(self, y: ArrayLike | None, x: ArrayLike | None) -> None:
         self.groups: list[str] = []
@@ -32,29 +37,48 @@ class Survey:
             self.unit, self.x_name = "row", str(getattr(x, "name", None) or "x")
             self.outcomes = ("y = 0", "y = 1")
         self.y, _, self.x = checks.outcomes_and_predictor(y, x, 1)
-        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
-            self.peak = maximize(self.loglik, [0, 0])
-        if not self.peak.converged:
-            raise ValueError(
-                f"These data have no best fit to explore: y or {self.x_name} never varies, or "
-                f"{self.x_name} splits the zeros from the ones (separation). Try another predictor."
-            )
+        self.origin = float(self.x.mean())  # for a first climb, which finds a better one
+        self.origin = self.round_origin(-self.climb().curvature)
+        self.peak = self.climb()
+        self.b0_name = f"b₀ (at x = {self.origin:.12g})" if self.origin else "b₀"
         se = np.sqrt(np.linalg.inv(-self.peak.curvature).diagonal())
         start = start or list(self.peak.coef + se * [-2, 0.5])
-        labels = {"b0": "Intercept b₀", "b1": "Slope b₁"}
+        labels = {"b0": f"Intercept {self.b0_name}", "b1": "Slope b₁"}
         self.sliders = [
             Slider.around(name, label, self.peak.coef[i], REACH * se[i], value=start[i])
             for i, (name, label) in enumerate(labels.items())
         ]
         self.best = dict(zip(labels, self.peak.coef, strict=True))
 
+    def climb(self) -> Optimum:
+        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+            peak = maximize(self.loglik, [0, 0])
+        if not peak.converged:
+            raise ValueError(
+                f"These data have no best fit to explore: y or {self.x_name} never varies, or "
+                f"{self.x_name} splits the zeros from the ones (separation). Try another predictor."
+            )
+        return peak
+
+    def round_origin(self, bend: Floats) -> float:
+        """0 if it is near enough, or else a round x amid the rows that shape the hill."""
+        # The bend holds the sums of w, wx and wx², where a row weighs w = p(1 - p).
+        mean, mean_square = bend[1] / bend[0, 0]
+        centre, spread = self.origin + mean, np.sqrt(mean_square - mean**2)
+        if abs(centre) <= FAR * spread:
+            return 0
+        return round(float(centre), -int(np.floor(np.log10(2 * spread))))
+
+    def eta(self, x: ArrayLike, b0: float, b1: float) -> Floats:
+        return linear_predictor(np.subtract(x, self.origin), b0, b1)
+
     def loglik(self, coef: Floats) -> float:
-        return log_likelihood(self.y, eta=linear_predictor(self.x, *coef))
+        return log_likelihood(self.y, eta=self.eta(self.x, *coef))
 
     def grid(self, cells: int = 161) -> Grid:
         """The log-likelihood over the sliders' ranges."""
         b0, b1 = (np.linspace(s.steps[0], s.steps[-1], cells) for s in self.sliders)
-        return grid_search(self.y, self.x, b0, b1)
+        return grid_search(self.y, self.x - self.origin, b0, b1)
 
     def covers(self, *coef: float) -> bool:
         """Whether the sliders reach this guess."""

@@ -15,7 +15,7 @@ from course.plots import look
 from course.plots.curves import jittered
 from course.plots.surface import PATH
 from course.results import NoPeakWarning
-from course.stages import linear_predictor, maximize, plogis
+from course.stages import maximize, plogis
 from course.widgets.curves import curve_panel, survey_or_lemmings
 from course.widgets.engine import Explorer, Frame, Line, Menu, Points, Slider, panel
 from course.widgets.search import HANDLE, map_panel
@@ -29,7 +29,7 @@ MOST_DOTS = 400
 def profile(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     """Hold the slope, refit the intercept, and so trace the profile. Lemmings by default."""
     survey = survey_or_lemmings(y, x)
-    fit = glm("y ~ x", {"y": survey.y, "x": survey.x})
+    fit = glm("y ~ x", {"y": survey.y, "x": survey.x - survey.origin})
     (best_b0, best_b1), se = fit.coef, fit.se["x"]
     lower, upper = fit.confint().to_numpy()[1]
     stops = {"Lower limit": lower, "Best fit": best_b1, "Upper limit": upper, "No effect": 0}
@@ -118,9 +118,9 @@ def coverage(y: ArrayLike | None = None, x: ArrayLike | None = None, *, rng: See
     def repeat(sites: int, number: int) -> tuple[Floats, Floats, BinomialFit | None]:
         random = np.random.default_rng([seed, sites, number])
         x = random.choice(survey.x, sites)
-        y = (random.random(sites) < plogis(linear_predictor(x, *truth))).astype(float)
+        y = (random.random(sites) < plogis(survey.eta(x, *truth))).astype(float)
         try:
-            return x, y, glm("y ~ x", {"y": y, "x": x})
+            return x, y, glm("y ~ x", {"y": y, "x": x - survey.origin})
         except ValueError:  # separation, or no presence at all
             return x, y, None
 
@@ -132,7 +132,7 @@ def coverage(y: ArrayLike | None = None, x: ArrayLike | None = None, *, rng: See
     latest = curve_panel(survey, "The latest survey")
     along = np.linspace(*latest.get_xlim(), 45)
     truly: dict[str, Any] = {"color": look.INK, "linestyle": "--", "linewidth": 1.3}
-    latest.plot(along, plogis(linear_predictor(along, *truth)), label="Truth", **truly)
+    latest.plot(along, plogis(survey.eta(along, *truth)), label="Truth", **truly)
     dots = Points(latest, color=look.INK, ms=4, mew=0, alpha=0.45)
     curve = Line(latest, color=look.PROBABILITY, label="Its fit")
     latest.legend(loc="center right" if truth[1] < 0 else "center left")
@@ -159,7 +159,7 @@ def coverage(y: ArrayLike | None = None, x: ArrayLike | None = None, *, rng: See
         x, y, fit = repeat(sites, surveys)
         return {
             dots: (x[:MOST_DOTS], jittered(y[:MOST_DOTS])),
-            curve: (along, plogis(linear_predictor(along, *fit.coef)) if fit else np.nan),
+            curve: (along, plogis(survey.eta(along, *fit.coef)) if fit else np.nan),
             hits: (numbers[covers].repeat(3), ends[covers]),
             misses: (numbers[fitted & ~covers].repeat(3), ends[fitted & ~covers]),
             lost: (numbers[~fitted], middle + 0.93 * reach),
