@@ -5,3 +5,6 @@ window.addEventListener("load", async () => {
     if (block.scrollWidth > block.clientWidth) block.tabIndex = 0;
   }
 });
+
+// Search fetches each page to quote from it, which browsers forbid when there is no server.
+if (location.protocol === "file:") DOCUMENTATION_OPTIONS.SHOW_SEARCH_SUMMARY = false;

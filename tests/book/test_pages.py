@@ -16,7 +16,8 @@ def parsed(path):
 
 
 def serious_violations(page):
-    found = Axe().run(page, options={"resultTypes": ["violations"]}).response["violations"]
+    options = {"resultTypes": ["violations"], "preload": False}  # preloading fails on file://
+    found = Axe().run(page, options=options).response["violations"]
     return [
         (violation["id"], [node["html"][:150] for node in violation["nodes"][:3]])
         for violation in found

@@ -35,6 +35,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("source-read", depend_on_library)
     app.connect("source-read", run_hidden_cells)
     app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("build-finished", trim_mathjax, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
 
 
@@ -78,3 +79,11 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
             for asset in context.get(kind, [])
             if "thebe" not in f"{asset.filename}{asset.attributes}".lower()
         ]
+
+
+def trim_mathjax(app: Sphinx, error: Exception | None) -> None:
+    """MathJax comes in several whole bundles. Pages load one, and the rest would bloat the site."""
+    folder = Path(app.outdir) / "_static" / "mathjax"
+    for bundle in [*folder.glob("tex-*.js"), *folder.glob("mml-*.js")]:
+        if bundle.name != Path(app.config.mathjax_path).name:
+            bundle.unlink()

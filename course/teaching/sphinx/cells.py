@@ -54,7 +54,7 @@ def describe_figures(cell: nodes.Element) -> None:
         logger.warning("A cell needs :alt: if it draws a figure, and only then.", location=cell)
     for output in cell.findall(nodes.raw):
         markup = output.astext().replace(ALT_GOES_HERE, escape(alt))
-        if 'class="dataframe"' in markup:
+        if re.search(r'<table (border="1" class="dataframe"|id="T_)', markup):  # from pandas
             markup = re.sub(r"<style scoped>.*?</style>", "", markup, flags=re.DOTALL)
             markup = markup.replace("<th></th>", "<td></td>")
             markup = f'<div class="scrolls" tabindex="0">{markup}</div>'
