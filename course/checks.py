@@ -26,7 +26,7 @@ def numbers(name: str, given: ArrayLike, *, infinite: bool = False) -> Floats:
         raw = np.asarray(given)
         if raw.dtype.kind in "cmM":  # numpy would turn these into floats without a word
             raise TypeError(f"it holds {raw.dtype} values")
-        values = np.asarray(given, dtype=float)
+        values = np.asarray(raw if raw.dtype.kind in "biuf" else given, dtype=float)
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"{name} must hold numbers, with none missing ({error}). Drop incomplete rows, and "
@@ -63,7 +63,7 @@ def probabilities(name: str, given: ArrayLike) -> Floats:
     return p
 
 
-def paired(**given: ArrayLike) -> None:
+def paired(**given: Any) -> None:
     """Make sure that the arguments go together row by row. A single number goes with anything."""
     shapes = {name: shape for name, values in given.items() if (shape := np.shape(values))}
     if len(set(shapes.values())) > 1:
@@ -74,7 +74,7 @@ def paired(**given: ArrayLike) -> None:
         )
     labelled = [(name, values) for name, values in given.items() if hasattr(values, "iloc")]
     for name, values in labelled[1:]:
-        if not values.index.equals(labelled[0][1].index):  # type: ignore[attr-defined]
+        if not values.index.equals(labelled[0][1].index):
             raise ValueError(
                 f"{labelled[0][0]} and {name} have different row labels, so their rows may not "
                 "belong together. Take both from one table, or use .to_numpy() to pair by position."

@@ -9,6 +9,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.linalg.lapack import dsyevd
 
 from course import checks
 from course.checks import Floats
@@ -38,11 +39,11 @@ def starting_point(loglik: Hill, start: ArrayLike) -> tuple[Floats, float]:
     return coef, height.item()
 
 
+@np.errstate(all="ignore")
 def height_at(loglik: Hill, coef: Floats) -> float:
     """The height at a trial point. Where the model is impossible, such as p > 1, it is -inf."""
     try:
-        with np.errstate(all="ignore"):
-            height = np.asarray(loglik(coef.copy()), dtype=float).item()
+        height = np.asarray(loglik(coef.copy()), dtype=float).item()
     except (ValueError, ArithmeticError):
         return -math.inf
     return height if math.isfinite(height) else -math.inf
@@ -54,7 +55,7 @@ def principal_axes(curvature: Floats) -> tuple[Floats, Floats]:
     Coefficients are put on one scale first, so that their units do not matter.
     """
     scale = np.sqrt(np.maximum(abs(curvature.diagonal()), 1e-60))
-    bends, axes = np.linalg.eigh(-curvature / scale / scale[:, None])
+    bends, axes, _ = dsyevd(-curvature / scale / scale[:, None], lower=1)  # a quick eigh
     return bends, axes / scale[:, None]
 
 

@@ -106,10 +106,11 @@ def grid_search(
     x, group = np.unique(x, return_inverse=True)  # rows with the same x share one eta
     successes, failures = np.array([np.bincount(group, y), np.bincount(group, trials - y)], float)
     b0, b1 = checks.grid_axes(b0, b1, x.size)
-    intercepts, slopes = np.repeat(b0, b1.size), np.tile(b1, b0.size)
-    loglik = np.full(intercepts.size, log_choose(trials, y).sum())
+    guesses = np.array([np.repeat(b0, b1.size), np.tile(b1, b0.size)])  # one column for each
+    ones_and_x = np.array([np.ones(x.size), x]).T
+    loglik = np.full(b0.size * b1.size, log_choose(trials, y).sum())
     for cells in batches(loglik.size, x.size):
-        eta = intercepts[cells] + slopes[cells] * x[:, None]  # one column for each guess
+        eta = ones_and_x @ guesses[:, cells]  # b0 + b1 * x, for every x and guess
         loglik[cells] += binomial_kernel(successes, failures, eta)
     return Grid(b0, b1, loglik.reshape(b0.size, b1.size))
 
@@ -119,10 +120,12 @@ def maximize(
     start: ArrayLike,
     *,
     derivatives: newton.Derivatives | None = None,
+    proof: Callable[[Floats, Floats], bool] | None = None,
 ) -> Optimum:
     """Climb from `start` to a peak of `loglik`, a function of a vector of coefficients.
 
     `derivatives(coef)` may return the exact gradient and Hessian; otherwise they are measured.
+    `proof(slope, curvature)` may prove the top a peak; failing that, the ground there is tested.
     Where there is no peak, the result's `converged` is False and a warning says so.
 
     >>> peak = maximize(lambda b: log_likelihood([1, 1, 0], eta=b[0]), start=[0])
@@ -140,7 +143,8 @@ def maximize(
         path.append(coef)
         if not gained:
             break
-    at_peak = not gained and newton.is_peak(loglik, coef, height, step, curvature)
+    proved = not gained and proof is not None and proof(slope, curvature)
+    at_peak = proved or (not gained and newton.is_peak(loglik, coef, height, step, curvature))
     return Optimum(coef, height, np.array(path), at_peak, curvature)
 
 
@@ -153,7 +157,8 @@ def binomial_kernel(successes: Floats, failures: Floats, eta: Floats) -> Floats:
     log(p) is min(eta, 0) - log(1 + exp(-|eta|)), and log(1 - p) is the same with -eta.
     Neither can overflow or round to log(0).
     """
-    below, above = np.minimum(eta, 0.0), np.maximum(eta, 0.0)
+    zeros = np.zeros(eta.shape)  # numpy compares faster with an array than with a lone 0
+    below, above = np.minimum(eta, zeros), np.maximum(eta, zeros, out=zeros)
     straight = successes @ below - failures @ above
     below -= above  # now -|eta|; reusing the array saves time on large inputs
     rounded = np.log1p(np.exp(below, out=below), out=below)

@@ -48,6 +48,19 @@ def row_blocks(matrix: Floats) -> list[slice]:
     return [slice(start, start + size) for start in range(0, len(matrix), size)]
 
 
+def cross_products(x: Floats, weights: Floats | None = None) -> Floats:
+    """x.T @ x, with each row weighted."""
+    n_rows, width = x.shape
+    if n_rows < 3_000 or width > 25:
+        return (x.T if weights is None else x.T * weights) @ x
+    # BLAS is slow on tall, thin matrices: half of the answer, a column at a time, is twice as fast.
+    products = np.empty((width, width))
+    for j, column in enumerate(x.T):
+        weighted = column if weights is None else column * weights
+        products[j, j:] = products[j:, j] = weighted @ x[:, j:]
+    return products
+
+
 def whiten(
     matrix: Floats, names: Sequence[str], weights: Floats | None = None
 ) -> tuple[Basis, Floats]:
@@ -68,7 +81,7 @@ def whiten(
         working = np.subtract(matrix, centre, order="F")
         if weights is not None:
             working *= np.sqrt(weights / weights.mean())[:, None]
-        products = working.T @ working / n_rows
+        products = sum(cross_products(working[rows]) for rows in row_blocks(working)) / n_rows
     spread = np.sqrt(products.diagonal())
     if not np.isfinite(spread).all():
         name = names[int(np.argmin(np.isfinite(spread)))]

@@ -11,7 +11,7 @@ from scipy.special import xlogy
 
 from ..results import NoPeakWarning
 from ..stages import binomial_kernel, maximize
-from .basis import Basis, row_blocks, whiten
+from .basis import Basis, cross_products, row_blocks, whiten
 from .columns import Floats, Groups, Integers, listed, quoted
 from .design import Design
 from .formula import term_label
@@ -74,14 +74,15 @@ class Logistic:
         eta = self.eta(coef)
         height = float(binomial_kernel(self.successes, self.failures, eta))
         slope, curvature = self.slope_and_curvature(eta)
-        return height, slope @ self.x, -((self.x.T * curvature) @ self.x)
+        return height, slope @ self.x, -cross_products(self.x, curvature)
 
     def slope_and_curvature(self, eta: Floats) -> tuple[Floats, Floats]:
         """For each row, observed less expected successes, and their variance n p (1 - p)."""
-        odds_against = np.exp(np.minimum(-eta, 700))
-        p = 1 / (1 + odds_against)
+        odds_against = np.exp(np.minimum(-eta, 700.0))
+        p = np.reciprocal(1.0 + odds_against)
         q = odds_against * p  # 1 - p would lose its digits as p nears 1
-        return self.successes * q - self.failures * p, (self.successes + self.failures) * p * q
+        up, down = self.successes * q, self.failures * p
+        return up - down, up * p + down * q
 
     def deviances(self, coef: Floats) -> Floats:
         """For each row, twice the log-likelihood by which it falls short of a perfect fit."""
@@ -107,14 +108,24 @@ class Logistic:
         def at(coef: Floats) -> tuple[float, Floats, Floats]:
             return remembered(coef.tobytes())
 
+        beyond_doubt = False
+
+        def proof(gradient: Floats, hessian: Floats) -> bool:
+            # A tiny last step on firmly curved ground needs no probing, which would double the
+            # work. On fainter curves, rounding can fake a tiny step.
+            nonlocal beyond_doubt
+            beyond_doubt = proves_a_peak(self.x, gradient, hessian, reach=1e-4, bend=1e-2)
+            return beyond_doubt
+
         with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
             best = maximize(
                 lambda coef: at(coef)[0] / unit,
                 start,
                 derivatives=lambda coef: (at(coef)[1] / unit, at(coef)[2] / unit),
+                proof=proof,
             )
         height, gradient, hessian = at(best.coef)
-        is_peak = best.converged and proves_a_peak(self.x, gradient, hessian)
+        is_peak = best.converged and (beyond_doubt or proves_a_peak(self.x, gradient, hessian))
         return Summit(best.coef, height, hessian, is_peak)
 
     def flat_start(self, has_intercept: bool) -> Floats:

@@ -11,18 +11,21 @@ SLACK = 1e-9
 ROWS_A_ROUND = 500
 
 
-def proves_a_peak(matrix: Floats, gradient: Floats, hessian: Floats) -> bool:
+def proves_a_peak(
+    matrix: Floats, gradient: Floats, hessian: Floats, *, reach: float = 0.5, bend: float = 0
+) -> bool:
     """A quick proof that a fit has a finite peak. False means only that it is not proved.
 
     With separation, every Newton step moves some linear predictor by about 1, however long the
-    climb has gone on. So a small last step, reliably computed, rules it out.
+    climb has gone on. So a last step within `reach`, reliably computed, rules it out. The
+    curvature must exceed `bend` in every direction.
     """
     if not np.isfinite(hessian).all():
         return False
     curvatures, axes = np.linalg.eigh(-hessian)
-    if not curvatures[0] > 1e-10 * curvatures[-1] > 0:
+    if not curvatures[0] > 1e-10 * curvatures[-1] > 0 or curvatures[0] < bend:
         return False
-    return bool(np.abs(matrix @ (axes @ (gradient @ axes / curvatures))).max() < 0.5)
+    return bool(np.abs(matrix @ (axes @ (gradient @ axes / curvatures))).max() < reach)
 
 
 def separating_terms(contrasts: Floats, terms: Sequence[str]) -> list[str]:
