@@ -1,6 +1,6 @@
 """The races: each piece of statistics, through the public interface, beside its peers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -13,7 +13,7 @@ from benchmarks import inputs, peers
 from benchmarks.growth import peak_megabytes
 from benchmarks.peers import AGREEMENT, coefficients, formula_of
 from benchmarks.r import r_with
-from benchmarks.race import Line, Peer, met, race, timed
+from benchmarks.race import Line, Peer, Timed, met, race, timed
 from course import datasets
 from course.checks import Floats
 
@@ -74,11 +74,19 @@ def grid_goats() -> Iterator[Line]:
 def _grid(
     y: pd.Series, x: pd.Series, tries: Floats, over_r: float, over_numpy: float | None
 ) -> Iterator[Line]:
-    def broadcast() -> ArrayLike:
+    outcomes = y.to_numpy(float)
+
+    def plain(eta: Floats) -> Any:
+        p = 1 / (1 + np.exp(-eta))
+        return np.sum(outcomes * np.log(p) + (1 - outcomes) * np.log(1 - p), axis=1)
+
+    def tuned(eta: Floats) -> Any:
+        return eta @ outcomes - np.log1p(np.exp(eta)).sum(axis=1)
+
+    def broadcast(score: Callable[[Floats], ArrayLike]) -> Timed:
         # One intercept at a time: all at once, each of the goats' arrays would take 6 GB.
-        outcomes, rises = y.to_numpy(float), tries[:, None] * x.to_numpy(float)
-        etas = (b0 + rises for b0 in tries)
-        return np.array([eta @ outcomes - np.log1p(np.exp(eta)).sum(axis=1) for eta in etas])
+        rises = np.outer(tries, x)
+        return timed(lambda: [score(b0 + rises) for b0 in tries])
 
     setup = f"""b <- seq({tries[0]}, {tries[-1]}, length.out = {len(tries)})
         y <- d$y; x <- d$x; z <- matrix(0, length(b), length(b))"""
@@ -87,7 +95,8 @@ def _grid(
     with r_with(pd.DataFrame({"y": y, "x": x})) as r:
         field = [
             r.peer("R loop over dbinom", loop, over_r, setup=setup),
-            Peer("numpy broadcast", lambda: timed(broadcast), over_numpy),
+            Peer("numpy broadcast, plain", partial(broadcast, plain), over_numpy),
+            Peer("numpy broadcast, tuned", partial(broadcast, tuned)),
         ]
         yield from race(lambda: course.grid_search(y, x, tries, tries).loglik, field, 1e-9)
 
