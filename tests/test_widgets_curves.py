@@ -184,6 +184,7 @@ def test_sliders_reach_the_peak_when_x_is_far_from_zero(centre, spread):
     climbed = press(widgets.climb(y, x), "All the way")["Log-likelihood"]
     assert float(climbed) == pytest.approx(fit.loglik, abs=1e-3)
     grid = widgets.resolution(y, x)
+    assert float(grid.readout["Its log-likelihood"]) < fit.loglik - 0.02
     grid.size = 121
     assert float(grid.readout["Its log-likelihood"]) == pytest.approx(fit.loglik, abs=0.01)
     assert float(widgets.score(y, x).readout["Log-likelihood"]) > fit.loglik - 5

@@ -52,7 +52,8 @@ def fit_by_eye(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
     guess = Points(surface, clip_on=False, **HANDLE)
     left, right = ax.get_xlim()
     along = np.linspace(left, right, 45)
-    digits = 4 + len(f"{abs(survey.origin):.12g}") if survey.origin else 4  # 2010.5 is not 2010
+    decimals = max(0, 3 - int(np.floor(np.log10(right - left))))
+    style = f"z.{decimals}f" if survey.origin else "z.4g"  # four figures would blur a northing
 
     def frame(b0: float, b1: float) -> Frame:
         loglik = survey.loglik(np.array([b0, b1]))
@@ -65,7 +66,7 @@ def fit_by_eye(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
         }, {
             "Log-likelihood": f"{loglik:.2f}",
             "Below the peak": f"{survey.peak.loglik - loglik:z.2f}",
-            "Crosses p = 0.5 at": f"{middle:z.{digits}g}" if in_view else "Not in view",
+            "Crosses p = 0.5 at": format(middle, style) if in_view else "Not in view",
         }
 
     presets = {"Best fit": survey.best}

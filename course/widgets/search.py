@@ -80,7 +80,7 @@ def surface(
         readout = {"Log-likelihood": f"{loglik:.2f}", "Below the peak": below}
         if every_stage:
             for group, p in zip(survey.groups, plogis(curve), strict=False):
-                readout[f"p, {group.lower()}"] = f"{p:.2f}"
+                readout[f"p, {group.lower()}"] = f"{p:.3f}"
         return marks | {guess: (b0, b1)}, readout
 
     presets, drag = {"Best fit": survey.best}, {surface: ("b0", "b1")}
@@ -91,7 +91,9 @@ def surface(
 def resolution(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     """A finer grid finds a better guess, at a price. Frogs by default."""
     survey = Survey(y, x)
-    ranges = [(-6, 6)] * 2 if survey.groups else [(s.steps[0], s.steps[-1]) for s in survey.sliders]
+    ends = [(slider.steps[0], slider.steps[-1]) for slider in survey.sliders]
+    # Lopsided, or the middle cell of every grid would sit on the peak.
+    ranges = [(-6, 6)] * 2 if survey.groups else [(a, b + 0.3 * (b - a)) for a, b in ends]
     sizes = [5, 7, 9, 13, 25, 41, 61, 121]
     alt = "A heatmap whose cells shrink as the grid grows finer, with its best cell starred"
     ax = panel(alt, title="The grid's best cell (★)", **COEFFICIENTS)
@@ -137,6 +139,7 @@ def climb(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     """Step along the optimizer's path from a start of your choice. Frogs by default."""
     survey = Survey(y, x)
     steps = 6
+    decimals = max(4, 4 - int(np.log10(np.ptp(survey.sliders[1].steps))))  # a slope can be tiny
     surface = map_panel(survey, "Drag to choose a start")
     trail, stops = Line(surface, **PATH), Points(surface, color=look.CLIMB, mec=look.ON_MAP)
     start = Points(surface, **HANDLE)
@@ -161,7 +164,7 @@ def climb(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
         path, logliks = (part[: step + 1] for part in climb_from(b0, b1))
         so_far = (np.arange(len(path)), logliks)
         return {trail: path.T, stops: path.T, start: (b0, b1), rising: so_far, rungs: so_far}, {
-            "Now at (b₀, b₁)": f"({path[-1, 0]:z.4f}, {path[-1, 1]:z.4f})",
+            "Now at (b₀, b₁)": f"({path[-1, 0]:z.4f}, {path[-1, 1]:z.{decimals}f})",
             "Log-likelihood": f"{logliks[-1]:.5f}",
         }
 
