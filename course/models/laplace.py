@@ -27,6 +27,7 @@ class Peaks:
     eta: Floats
     moments: Moments
     u: Floats
+    short_by: Floats  # the step in u that Newton's method had still to take
     gradient: Floats  # of the animal's log-likelihood, in its slopes
     information: Floats  # minus the Hessian of the same
     spread: Floats  # the covariance matrix of the bell curve in u
@@ -58,7 +59,9 @@ class Laplace:
             return self._last[1]
         coef, sd = self.split(theta)
         shared = self.pooled.eta(coef)
-        u = self._last[1].u if self._last else np.zeros((len(self.animals), len(sd)))
+        u, unit = np.zeros((len(self.animals), len(sd))), np.maximum(np.abs(sd), 1)
+        if self._last:  # under a large SD it is the slopes that stay put, and not u
+            u = self._last[1].u * np.maximum(np.abs(self.split(self._last[0])[1]), 1) / unit
         last_step = np.inf
         for _ in range(200):
             eta = shared + self._by_row(sd * u)
@@ -68,13 +71,14 @@ class Laplace:
             curvature = np.eye(len(sd)) + np.outer(sd, sd) * information
             spread = np.asarray(np.linalg.inv(curvature), float)
             step = _times(spread, sd * gradient - u)
-            if last_step < 1e-6 or np.abs(step).max() < 1e-12:  # each step squares the error
+            size = np.abs(step * unit).max()
+            if last_step < 1e-6 or size < 1e-12:  # each step squares the error
                 break
-            last_step = np.abs(step).max()
+            last_step = size
             u = u + self._shortened(step, eta, u, sd)
         else:
             spread = spread * np.nan  # too far out to find; the optimizer then steps back
-        peaks = Peaks(eta, moments, u, gradient, information, spread)
+        peaks = Peaks(eta, moments, u, step, gradient, information, spread)
         self._last = (theta.copy(), peaks) if np.isfinite(spread).all() else None
         return peaks
 
@@ -83,7 +87,8 @@ class Laplace:
         # The width depends on each row's eta, both directly and because the peak moves.
         direct = self._change_in_curvature(peaks, sd)
         moved = _times(peaks.spread, sd * self._by_animal(direct))
-        through_peak = self._by_row(sd * moved, peaks.moments.covariance)
+        # Under a large SD the ground is so flat that even the last, tiny step tilts it.
+        through_peak = self._by_row(sd * (moved - 2 * peaks.short_by), peaks.moments.covariance)
         by_eta = self.likelihood.y - peaks.moments.expected - (direct - through_peak) / 2
         by_sd = (
             peaks.u * self._by_animal(by_eta)
@@ -106,7 +111,9 @@ class Laplace:
         """A cheap step towards the estimates, which treats each animal's bell curve as exact."""
         (coef, sd), peaks = self.split(theta), self.peaks(theta)
         covariance = self.likelihood.moments(peaks.eta, self.fixed).covariance
-        shared = np.stack([sd * self._by_animal(c) for c in covariance], axis=2)
+        shared = np.empty((*peaks.u.shape, len(coef)))
+        for j, column in enumerate(covariance):
+            shared[:, :, j] = sd * self._by_animal(column)
         response = peaks.spread @ shared  # how far each peak falls back as a coefficient rises
         information = self.fixed @ covariance.T - np.einsum("iap,iaq->pq", shared, response)
         gradient = self.fixed @ (self.likelihood.y - peaks.moments.expected)

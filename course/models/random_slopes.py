@@ -15,7 +15,7 @@ from .random_slopes_terms import RandomTerms
 
 # These SDs are in working units: log-odds for a typical difference within a stratum.
 HUGE_SD = 5
-MAX_SD = 1e4
+MAX_SD = 1e3  # beyond this, rounding reaches the standard errors
 MAX_GRID = 10_000
 FEW_ANIMALS = 5
 
