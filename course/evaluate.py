@@ -16,7 +16,9 @@ from scipy.special import betaincinv, ndtr
 
 from course import checks
 from course.checks import Floats
+from course.models.columns import Groups, as_groups, as_numbers, check_spelling, quoted, read_column
 from course.models.intervals import critical_z
+from course.models.response import CHOSEN, looks_backwards
 
 
 @dataclass(frozen=True, repr=False)
@@ -209,10 +211,16 @@ def _by_outcome(
     """The predictions for the 1s and those for the 0s, each sorted."""
     given = {"y": y, name: values}
     y, values = _with_gaps("y", y), _with_gaps(name, values)
+    if len(values) < len(y) and all(isinstance(part, pd.Series) for part in given.values()):
+        raise ValueError(
+            f"y has {len(y):,} rows but {name} has {len(values):,}. If a fit dropped incomplete "
+            "rows, take y from fit.data, or use fit.predict, which keeps their places."
+        )
     checks.paired(**given)
     known = ~np.isnan(values)
     is_one, is_zero = y == 1, y == 0
-    checks.refuse(~(is_one | is_zero | np.isnan(y)), "y", y, "be 0 or 1", "For presence use y > 0.")
+    remedy = "The outcomes come first. For counts use y > 0, and for codes 1 and 2 use y == 2."
+    checks.refuse(~(is_one | is_zero | np.isnan(y)), "y", y, "be 0 or 1", remedy)
     if name == "p":
         checks.probabilities("p", np.where(known, values, 0))
     ones, zeros = np.compress(is_one & known, values), np.compress(is_zero & known, values)
@@ -238,7 +246,27 @@ def _with_gaps(name: str, values: ArrayLike) -> Floats:
         raise ValueError(
             f"{name} must be one column of values, but its shape is {np.shape(values)}."
         )
+    series = pd.Series(values, copy=False)
     try:
-        return np.asarray(pd.Series(values, copy=False).to_numpy(float, na_value=np.nan))
+        return np.asarray(series.to_numpy(float, na_value=np.nan))
     except (TypeError, ValueError):
-        raise ValueError(f'{name} must hold numbers. For words, use {name} == "yes".') from None
+        groups = as_groups(name, read_column(series.to_frame(name), name))
+    if name == "y":
+        return _events(groups)
+    if name == "score" and groups.kind == "ordered":
+        return groups.spread(range(len(groups.levels)))
+    return as_numbers(groups)
+
+
+def _events(y: Groups) -> Floats:
+    """Two levels as 0 and 1. The second is the event, as in `glm`."""
+    levels = y.seen()
+    check_spelling("y", levels, "recode them as 0 and 1")
+    if len(levels) != 2 or looks_backwards(*levels):
+        raise ValueError(
+            f"y holds {quoted(levels)}, so it is not clear which is the event. Say which, as in "
+            f"y == {levels[0]!r}."
+        )
+    if not CHOSEN.fullmatch(levels[1]):
+        warnings.warn(f"The event is taken to be {levels[1]!r}, y's second level.", stacklevel=5)
+    return y.spread([level == levels[1] for level in y.levels])

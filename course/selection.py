@@ -1,6 +1,5 @@
 """Habitat selection: resource selection functions and relative selection strength."""
 
-import re
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,7 @@ from .models.design import Design
 from .models.fit import Fit
 from .models.intervals import critical_z
 from .models.logistic import Logistic
-from .models.response import Response
-
-NOT_USED = re.compile(r"avail|random|control|background|pseudo|unused|not.used", re.IGNORECASE)
+from .models.response import Response, looks_backwards
 
 
 def rsf(
@@ -50,7 +47,7 @@ class SelectionFit(BinomialFit):
         if isinstance(y, Groups):
             other, used = y.seen()[0], y.seen()[-1]
             self._used = used if y.kind == "logical" else repr(used)
-            if NOT_USED.search(used):
+            if other != used and looks_backwards(other, used):
                 raise ValueError(
                     f"{used!r} is the second level of {name}, so it would be taken for the used "
                     f"points and every sign would flip. Write {name} == {other!r} ~ ..."

@@ -110,6 +110,14 @@ def test_true_false_and_missing_rows(function):
         assert repr(function(y, [*P, 0.5, None])) == expected
 
 
+def test_outcomes_may_be_words_and_scores_may_be_ordered_levels():
+    assert auc(np.where(Y, "yes", "no"), P) == auc(Y, P)
+    with pytest.warns(UserWarning, match="'malignant'"):
+        assert auc(np.where(Y, "malignant", "benign"), P) == auc(Y, P)
+    grades = pd.Categorical(["high", "low", "low", "mid"], ["low", "mid", "high"], ordered=True)
+    assert auc([1, 0, 1, 0], grades) == auc([1, 0, 1, 0], [3, 1, 1, 2])
+
+
 @pytest.mark.parametrize("function", EVERY_FUNCTION)
 @pytest.mark.parametrize(
     ("y", "p", "message"),
@@ -119,7 +127,9 @@ def test_true_false_and_missing_rows(function):
         (P, Y, r"y\[0\] is 0.9"),
         (Y, P[1:], r"\(6,\) .* \(5,\)"),
         (Y, np.array([P]).T, "shape"),
-        (["yes", "no"] * 3, P, "yes"),
+        (["case", "control"] * 3, P, "y == 'case'"),
+        (["yes", "no", "maybe"] * 2, P, "maybe"),
+        (pd.Series(Y), pd.Series(P)[1:], "fit.data"),
         ([], [], "empty"),
     ],
 )

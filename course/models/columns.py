@@ -19,6 +19,8 @@ Flags = NDArray[np.bool_]
 
 FEW_LEVELS = 10  # text with more distinct numbers than this is a measurement, not a set of codes
 NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
+MEASURE = re.compile(r"[-+]?\d+([.,]\d+ ?| )[^\W\d]+|[-+]?[\d.,]+ ?(°\w?|[mck]?[mg])")
+DATE = re.compile(r"\d{4}-\d\d-\d\d")
 NUMBER_CLASS = re.compile(r"\d+(\+| ?[-–] ?\d+| or more)")
 PUNCTUATION_ORDER = " _-–,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
@@ -65,7 +67,14 @@ def as_table(data: Any, argument: str = "data") -> pd.DataFrame:
     if isinstance(data, pd.Series):
         data = data.to_dict()
     if isinstance(data, dict):
-        return pd.DataFrame(data if any(map(np.ndim, data.values())) else [data])
+        sizes = {name: len(values) for name, values in data.items() if np.ndim(values)}
+        if len(set(sizes.values())) > 1 and not any(hasattr(v, "iloc") for v in data.values()):
+            raise ValueError(
+                f"The columns of {argument} differ in length: "
+                f"{listed(f'{name} has {size:,}' for name, size in sizes.items())}. For the same "
+                "value in every row, give it without brackets."
+            )
+        return pd.DataFrame(data if sizes else [data])
     if isinstance(data, list) and all(isinstance(row, dict) for row in data):
         return pd.DataFrame(data)
     raise ValueError(
@@ -79,6 +88,10 @@ def column(table: pd.DataFrame, name: str) -> "pd.Series[Any]":
     if name not in table.columns:
         names = [str(known) for known in table.columns]
         hint = suggestion(name, names) or f" The columns are {quoted(names, limit=20)}."
+        if name in table.index.names:
+            hint = " It is the table's index: make it a column with data.reset_index()."
+        elif re.search(r"[(+*/]", name):
+            hint += " If this is arithmetic, add its result to the table as a column."
         raise ValueError(f"The table has no column named {name!r}.{hint}")
     found = table[name]
     if found.ndim > 1:
@@ -177,6 +190,16 @@ def check_not_numbers(groups: Groups) -> None:
     strays = [level for level in levels if level not in numbers]
     many = len(numbers) > FEW_LEVELS
     remedy = f"If these really are names of groups, write factor({name})."
+    if groups.kind == "text" and len(levels) > 2 and all(map(DATE.fullmatch, levels)):
+        raise ValueError(
+            f"{name} holds dates as text, such as {levels[0]!r}. For a trend over the days, write "
+            f"as.Date({name}). For a separate estimate on each date, write factor({name})."
+        )
+    if groups.kind == "text" and len(levels) > FEW_LEVELS and all(map(MEASURE.fullmatch, levels)):
+        raise ValueError(
+            f"{name} holds numbers with their units, such as {levels[0]!r}, so it is text. Keep "
+            f"only the numbers in its cells. {remedy}"
+        )
     plain = all(level.strip().isdigit() for level in levels)
     codes = plain and (not many or any(re.match(r"0\d", level) for level in levels))  # as in 007
     if not strays and not codes and groups.kind == "text":

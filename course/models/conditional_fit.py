@@ -92,7 +92,7 @@ class ConditionalFit(Fit):
         known = (codes >= 0) & ~np.isnan(eta)
         strata, x = Strata(pd.factorize(codes[known])[0]), x[known]
         p = choice_probabilities(eta[known], strata)
-        away = x - np.column_stack([strata.total(p * column) for column in x.T])
+        away = x - np.reshape([strata.total(p * column) for column in x.T], x.T.shape).T
         se = self._standard_errors(away) / np.maximum(1 - p, 1e-15)
         band = np.full((3, len(eta)), np.nan)
         band[:, known] = p, *(expit(logit(p) + sign * critical_z(level) * se) for sign in (-1, 1))

@@ -57,9 +57,11 @@ class Model:
     def climb(self, start: Floats) -> Peak | None:
         """The coefficients and Hessian at the peak, or None if there is no peak."""
         best = climb(self, start)
-        if not best.converged:
-            return None
         gradient, hessian = self.derivatives(best.coef)
+        if not (best.converged or _is_level_top(gradient, hessian)):
+            return None
+        if not len(gradient):
+            return best.coef, hessian
         # A stratum's cases move together, so their steps add up and each must be smaller.
         strict = 4 * self.strata.sums(self.y).max() * gradient
         curved = np.linalg.eigvalsh(-hessian)[0] > 1e-6
@@ -70,7 +72,7 @@ class Model:
     def warm_start(self) -> Floats:
         """With many strata, the peak for a few of them saves half of the steps."""
         start = np.zeros(len(self.columns))
-        if len(self.strata) < max(WARM_START_STRATA, 1_000 * len(start)):
+        if not len(start) or len(self.strata) < max(WARM_START_STRATA, 1_000 * len(start)):
             return start
         sample = self.rows(*self.strata.subset(np.arange(len(self.strata)) % 13 == 0))
         found = sample.climb(sample.warm_start())
@@ -116,6 +118,9 @@ class Top(NamedTuple):
 def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
     """Maximize over the `free` parameters, holding the others where they start."""
 
+    if not len(start[free]):
+        return Top(start, hill.loglik(start), True)
+
     def whole(part: Floats) -> Floats:
         theta = start.copy()
         theta[free] = part
@@ -127,12 +132,11 @@ def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
             start[free],
             derivatives=lambda part: hill.derivatives(whole(part), free),
         )
-    theta = whole(best.coef)
-    return Top(theta, best.loglik, best.converged or _is_level_top(*hill.derivatives(theta, free)))
+    return Top(whole(best.coef), best.loglik, best.converged)
 
 
 def _is_level_top(gradient: Floats, hessian: Floats) -> bool:
-    """A top too lopsided for `maximize` to vouch for. Callers rule out separation themselves."""
+    """A top too lopsided for `maximize` to vouch for. Separation must be ruled out as well."""
     if not np.isfinite(hessian).all():
         return False
     curvatures, axes = np.linalg.eigh(-hessian)
@@ -147,7 +151,7 @@ class Profiled:
 
     def __init__(self, hill: Hill, start: Floats, n_coef: int, stop: int | None = None) -> None:
         self.hill, self.start, self.others = hill, start, slice(n_coef, stop)
-        self._last = np.full(len(start), np.nan)
+        self._last: Floats | None = None
 
     def loglik(self, coef: Floats) -> float:
         return self.hill.loglik(self._best(coef))
@@ -159,8 +163,7 @@ class Profiled:
         return gradient[:n], hessian[:n, :n] - give
 
     def _best(self, coef: Floats) -> Floats:
-        if not np.array_equal(coef, self._last[: len(coef)]):
+        if self._last is None or not np.array_equal(coef, self._last[: len(coef)]):
             theta = np.concatenate([coef, self.start[len(coef) :]])
-            moves = len(theta[self.others])
-            self._last = climb(self.hill, theta, self.others).coef if moves else theta
+            self._last = climb(self.hill, theta, self.others).coef
         return self._last

@@ -1,6 +1,5 @@
 """From a formula and a table to matched sets that can be fitted, or the reason they cannot."""
 
-import re
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -12,11 +11,9 @@ from .basis import COLLINEAR, Basis, whiten
 from .columns import Flags, Floats, Groups, Integers, listed, quoted
 from .conditional_model import Model, Peak
 from .design import Design
-from .response import binary_response
+from .response import CHOSEN, binary_response
 from .separation import separating_terms
 from .strata import Strata
-
-CHOSEN = re.compile(r"true|t|yes|y|1(\.0)?|used?|present|presence|chosen|selected|case", re.I)
 
 
 class StrataWarning(UserWarning):
@@ -38,11 +35,6 @@ class MatchedSets:
             raise ValueError(
                 "Say which rows compete in one choice: pass strata='step', or "
                 "strata=['animal', 'step'], or add + strata(step) to the formula."
-            )
-        if not design.names:
-            raise ValueError(
-                f"{design.formula.text} has no fixed term, and an intercept cancels within strata. "
-                "Add a predictor. Every fit has the score of choosing at random as .null_loglik."
             )
         self.y, note = _outcomes(design)
         design.notes.insert(0, note)
@@ -162,6 +154,8 @@ class MatchedSets:
 
     def _whiten(self, matrix: Floats, names: list[str]) -> tuple[Basis, Floats]:
         columns, sizes = self.varying(matrix, names)
+        if not names:  # the null model, since an intercept cancels
+            return _NoColumns(np.zeros(0), np.zeros((0, 0))), columns
         try:
             basis, working = whiten(columns.T, names)
         except ValueError as error:
@@ -239,6 +233,17 @@ class MatchedSets:
         cases = runs.sums(self.y)
         whole = np.count_nonzero((cases > 0) & (cases < runs.sizes))
         return bool(whole > max(len(self.strata), 7) and whole >= 0.75 * len(runs))
+
+
+class _NoColumns(Basis):
+    """The basis of a model with no coefficients."""
+
+    @property
+    def to_user(self) -> Floats:
+        return self.rotation
+
+    def to_working(self, coef: Floats) -> Floats:
+        return coef
 
 
 class _Narrowed(Design):

@@ -54,6 +54,8 @@ class Design:
         offset: str | None = None,
         conditional: bool = False,
     ) -> None:
+        if isinstance(data, str) and "~" in data:
+            raise ValueError(f"The formula comes first, and then the table: ({data!r}, data).")
         self.table = as_table(data).copy(deep=not COPY_ON_WRITE)  # later edits must not reach us
         if self.table.columns.inferred_type != "string":
             self.table = self.table.rename(columns=str)
@@ -268,6 +270,12 @@ def _refuse_impossible(variables: Variables, node: Node, flags: Flags) -> None:
             f"{name} is {variables.table[name].iloc[row]}" for name in variables.columns_in(node)
         )
         more = f" ({flags.sum():,} rows are like this)" if flags.sum() > 1 else ""
+        if node.is_call("cut"):
+            raise ValueError(
+                f"{node.text} has no band for {row_name(flags)}, where {listed(cells)}{more}. "
+                "Widen the break points. The lowest is itself left out, unless you add "
+                "include.lowest = TRUE."
+            )
         raise ValueError(
             f"{node.text} has no finite value in {row_name(flags)}, where {listed(cells)}{more}. "
             "Correct the data, drop such rows, or choose a transform that suits them: "

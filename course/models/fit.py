@@ -11,6 +11,7 @@ from scipy.special import chdtrc, ndtr
 from .basis import Basis
 from .columns import Floats, Groups, Integers, as_table, quoted
 from .design import Design
+from .doubts import doubts
 from .intervals import Likelihood, bootstrap, critical_z, profile_limits
 from .summary import Summary
 
@@ -88,7 +89,7 @@ class Fit:
 
     @property
     def notes(self) -> list[str]:
-        """What a reader of the estimates needs to know: reference levels and dropped rows."""
+        """What a reader of the estimates needs to know: reference levels, gaps and doubts."""
         notes = []
         for node, values in self.design.values.items():
             if isinstance(values, Groups) and values.kind == "ordered":
@@ -99,7 +100,7 @@ class Fit:
                 )
             elif isinstance(values, Groups) and self.design.has_reference(node):
                 notes.append(f"The reference level of {node.text} is {values.levels[0]!r}.")
-        return notes + self.design.notes
+        return [*notes, *self.design.notes, *doubts(self.design)]
 
     def loglik_at(self, coef: ArrayLike) -> float:
         """The log-likelihood of any coefficients, given in the order of `coef`."""

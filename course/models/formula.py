@@ -3,7 +3,7 @@
 import functools
 import operator
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from formulaic.parser import DefaultOperatorResolver
 from formulaic.parser.types import Factor, OrderedSet, Term
@@ -105,11 +105,9 @@ class _Expansion:
             elif special.is_call("offset"):
                 offsets.append(special)
             elif special.is_call("strata"):
-                strata += [_column_name(arg, special) for arg in special.args]
+                strata += [name for arg in special.args for name in _grouping(arg, special)]
             else:
-                slopes, group = special.args
-                inner = _Expansion(self.response, ()).formula(slopes)
-                random.append(RandomTerm(f"({special.text})", inner, _column_name(group, special)))
+                random += self.random_terms(special, bracketed=special is not right)
         used = {factor.expr for product in expanded for factor in product.factors}
         return Formula(
             text=f"{self.response.text} ~ {right.text}",
@@ -121,6 +119,24 @@ class _Expansion:
             random=tuple(random),
             removed=tuple(node for text, node in self.variables.items() if text not in used),
         )
+
+    def random_terms(self, bar: Node, bracketed: bool) -> list[RandomTerm]:
+        """One term for `|`. The double bar stands for a term of its own for each slope."""
+        slopes, by = bar.args
+        by = by.args[0] if by.value in ("factor", "as.factor") and len(by.args) == 1 else by
+        group = _column_name(by, bar)
+        if not bracketed:
+            raise ValueError(
+                f"In {bar.text}, the bar needs brackets. For a random slope write x + "
+                f"(0 + x | {group}), and for matched sets x + strata({group})."
+            )
+        inner = _Expansion(self.response, ()).formula(slopes)
+        if bar.is_operator("|") or not inner.terms:
+            return [RandomTerm(f"({bar.text})", inner, group)]
+        return [
+            RandomTerm(f"(0 + {term_label(term)} | {group})", replace(inner, terms=(term,)), group)
+            for term in inner.terms
+        ]
 
     def expand(self, node: Node, adding: bool) -> OrderedSet[Term]:
         if node.kind == "bracket":
@@ -193,10 +209,20 @@ def _too_many_terms() -> ValueError:
 
 
 def _is_special(node: Node) -> bool:
-    return node.is_call("offset") or node.is_call("strata") or node.is_operator("|")
+    return any(map(node.is_call, ["offset", "strata"])) or any(map(node.is_operator, ["|", "||"]))
+
+
+def _grouping(node: Node, within: Node) -> list[str]:
+    """The columns behind an argument of strata(), where making a factor changes nothing."""
+    if any(map(node.is_call, ["factor", "as.factor", "interaction"])) and not any(node.keywords):
+        return [name for arg in node.args for name in _grouping(arg, within)]
+    return [_column_name(node, within)]
 
 
 def _column_name(node: Node, within: Node) -> str:
     if node.kind != "name":
-        raise ValueError(f"In {within.text}, {node.text} must be the plain name of a column.")
+        raise ValueError(
+            f"In {within.text}, {node.text} must be the plain name of a column. "
+            "Make that column before fitting."
+        )
     return node.value

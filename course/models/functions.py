@@ -4,9 +4,8 @@ Each takes the call it is answering, then R's arguments. Whatever one learns fro
 (a mean, a polynomial basis) goes through `call.remember`, so new rows are treated the same way.
 """
 
-import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,80 +13,13 @@ import pandas as pd
 from formulaic.transforms import poly as orthogonal_polynomials
 from scipy import special
 
-from .columns import (
-    Floats,
-    Groups,
-    as_groups,
-    as_numbers,
-    in_dictionary_order,
-    label,
-    logical,
-    quoted,
-)
+from .calls import FALSE, MAX_RANGE, ONE, TRUE, ZERO, Call, Value
+from .calls import is_flag as is_flag
+from .columns import Floats, Groups, in_dictionary_order, logical, quoted
+from .factors import as_character, cut, factor, interaction, ordered, relevel
 
 MAX_DEGREE = 20
-
-# Numbers (one, or one a row), groups, a piece of text, or the list made by c().
-Value = Floats | Groups | str | tuple[Any, ...]
-
-
-@dataclass(frozen=True)
-class Call:
-    """A call in a formula, with what was learnt about it from the fitted rows."""
-
-    text: str
-    memory: dict[str, Any]
-
-    def remember(self, learn: Callable[[], Any]) -> Any:
-        if self.text not in self.memory:
-            self.memory[self.text] = learn()
-        return self.memory[self.text]
-
-    def error(self, problem: str) -> ValueError:
-        return ValueError(f"In {self.text}, {problem}.")
-
-    def numbers(self, value: Value) -> Floats:
-        if isinstance(value, str | tuple):
-            raise self.error("text or a list stands where a number or a column is needed")
-        if (numbers := as_numbers(value)).ndim > 1:
-            raise self.error("poly() or cbind() gives several columns where one is needed")
-        return numbers
-
-    def number(self, value: Value) -> float:
-        if (numbers := self.numbers(value)).ndim:
-            raise self.error("a column stands where a single number is needed")
-        return float(numbers)
-
-    def finite(self, value: Value) -> Floats:
-        numbers = self.numbers(value)
-        if not (finite := np.isfinite(numbers)).any():
-            raise self.error("every value is missing or impossible")
-        return numbers if finite.all() else numbers[finite]
-
-    def groups(self, value: Value) -> Groups:
-        if not isinstance(value, Groups) and self.numbers(value).ndim == 0:
-            raise self.error("a single value stands where a column is needed")
-        return value if isinstance(value, Groups) else as_groups(self.text, self.numbers(value))
-
-    def labels(self, value: Value) -> list[str]:
-        items = value if isinstance(value, tuple) else (value,)
-        return [self.label(item) for item in items]
-
-    def label(self, value: Value) -> str:
-        if is_flag(value):
-            return label(bool(self.number(value)))
-        return value if isinstance(value, str) else label(self.number(value))
-
-
-def is_flag(value: Value | None) -> bool:
-    return isinstance(value, Groups) and value.kind == "logical"
-
-
-def flag(value: bool) -> Groups:
-    return logical(label(value), np.array(float(value)))
-
-
-TRUE, FALSE, ONE, ZERO = flag(True), flag(False), np.array(1.0), np.array(0.0)
+QUARTILES = tuple(map(np.array, np.linspace(0, 1, 5)))
 
 
 def scale(call: Call, x: Value, center: Value = TRUE, scale: Value = TRUE) -> Floats:
@@ -122,81 +54,6 @@ def poly(call: Call, x: Value, degree: Value = ONE, *, raw: Value = FALSE) -> Fl
     return np.asarray(orthogonal_polynomials(numbers, int(top), _state=call.remember(learn)))
 
 
-def factor(
-    call: Call,
-    x: Value,
-    levels: Value | None = None,
-    labels: Value | None = None,
-    *,
-    ordered: Value | None = None,
-) -> Groups:
-    groups = call.groups(x)
-    wanted = call.remember(groups.seen) if levels is None else call.labels(levels)
-    if len(set(wanted)) < len(wanted):
-        raise call.error("a level is listed twice")
-    if levels is not None and (left_out := [v for v in groups.seen() if v not in wanted]):
-        raise call.error(f"levels leaves out {quoted(left_out)}. List every level")
-    in_order = groups.kind == "ordered" if ordered is None else call.number(ordered)
-    groups = groups.like(replace(groups, levels=tuple(wanted)))
-    if labels is not None:
-        if len(names := call.labels(labels)) != len(wanted):
-            raise call.error(f"give one label for each of the levels {quoted(wanted)}")
-        groups = replace(groups, levels=tuple(names)).recoded(list(dict.fromkeys(names)))
-    return replace(groups, kind="ordered" if in_order else "factor")
-
-
-def ordered(
-    call: Call, x: Value, levels: Value | None = None, labels: Value | None = None
-) -> Groups:
-    return factor(call, x, levels, labels, ordered=TRUE)
-
-
-def relevel(call: Call, x: Value, ref: Value) -> Groups:
-    groups = call.groups(x)
-
-    def learn() -> Groups:
-        levels, first = groups.levels, call.label(ref)
-        if not isinstance(ref, str) and isinstance(x, Groups) and not is_flag(ref):
-            if call.number(ref) not in range(1, len(levels) + 1):
-                raise call.error(f"put the level in quotes: one of {quoted(levels, 'or')}")
-            first = levels[int(call.number(ref)) - 1]  # to R, a bare number is a position
-        if first not in groups.seen():
-            raise call.error(f"{first!r} is not a level. Use {quoted(groups.seen(), 'or')}")
-        return replace(groups.recoded(list(dict.fromkeys([first, *levels]))), kind="factor")
-
-    return groups.like(call.remember(learn))
-
-
-def cut(
-    call: Call,
-    x: Value,
-    breaks: Value,
-    labels: Value | None = None,
-    *,
-    right: Value = TRUE,
-    include_lowest: Value = FALSE,
-) -> Groups:
-    if not isinstance(breaks, tuple) or len(breaks) < 2:
-        raise call.error("list the break points, as in cut(depth, c(0, 10, 50, Inf))")
-    numbers, edges = call.numbers(x), sorted(set(map(call.number, breaks)))
-    closed_right = bool(call.number(right))
-    codes = np.searchsorted(edges, numbers, "left" if closed_right else "right") - 1
-    ends = next(  # the fewest digits, from 3, that tell the break points apart
-        texts
-        for digits in range(3, 18)
-        if len(set(texts := [f"{edge:.{digits}g}".replace("i", "I") for edge in edges]))
-        == len(edges)
-    )
-    shape = "({},{}]" if closed_right else "[{},{})"
-    names = [shape.format(*pair) for pair in itertools.pairwise(ends)]
-    if call.number(include_lowest):
-        outer = 0 if closed_right else len(names) - 1
-        codes = np.where(numbers == edges[0 if closed_right else -1], outer, codes)
-        names[outer] = f"[{names[outer][1:-1]}]"
-    bins = Groups(call.text, np.where(codes < len(names), codes, -1), tuple(names), "factor")
-    return factor(call, bins, tuple(names), labels)
-
-
 def as_numeric(call: Call, x: Value) -> Floats:
     if not isinstance(x, Groups) or x.kind == "logical":
         return call.numbers(x)
@@ -207,7 +64,7 @@ def as_numeric(call: Call, x: Value) -> Floats:
     if np.isfinite(written).all() and list(positions) != written:
         raise call.error(
             f"R would use the positions 1, 2, ... and not the levels {quoted(x.levels)}. "
-            "Make the numeric column you mean before fitting"
+            f"For the levels' own numbers, write as.numeric(as.character({x.name}))"
         )
     return x.spread(positions)
 
@@ -229,6 +86,38 @@ def is_na(call: Call, x: Value) -> Groups:
 
 def log(call: Call, x: Value, base: Value | None = None) -> Floats:
     return np.asarray(np.log(call.numbers(x)) / (1 if base is None else np.log(call.number(base))))
+
+
+def as_date(call: Call, x: Value, format: Value = "%Y-%m-%d") -> Floats:
+    """Days since 1970, from dates written as text."""
+    if not isinstance(x, Groups):
+        return np.floor(call.numbers(x))
+    dates = pd.to_datetime(pd.Series(x.levels), format=call.label(format), errors="coerce")
+    if unread := [text for text, date in zip(x.levels, dates, strict=True) if pd.isna(date)]:
+        raise call.error(f"{unread[0]!r} is not a date like {format}. Correct it, or give format =")
+    return x.spread((dates - pd.Timestamp(0)).dt.days.tolist())
+
+
+def combine(call: Call, *items: Value) -> Value:
+    """A list. Around one column, as in c(scale(x)), it is that column."""
+    if len(items) == 1 and not isinstance(items[0], str):
+        return items[0]
+    return tuple(one for item in items for one in (item if isinstance(item, tuple) else [item]))
+
+
+def seq(call: Call, from_: Value, to: Value, by: Value | None = None) -> tuple[Floats, ...]:
+    start, stop = call.number(from_), call.number(to)
+    step = np.copysign(1, stop - start) if by is None else np.float64(call.number(by))
+    if not 0 <= (steps := (stop - start) / step) < MAX_RANGE:
+        raise call.error(f"the range must reach its end within the limit of {MAX_RANGE:,} steps")
+    return tuple(map(np.array, start + step * np.arange(int(steps + 1e-10) + 1)))
+
+
+def quantile(call: Call, x: Value, probs: Value = QUARTILES, *, na_rm: Value = TRUE) -> Value:
+    if not all(0 <= share <= 1 for share in call.several(probs)):
+        raise call.error("the shares must be from 0 to 1")
+    found = call.remember(lambda: np.quantile(call.finite(x), call.several(probs)))
+    return combine(call, *map(np.array, found))
 
 
 def _elementwise(function: Callable[[Floats], Any]) -> Callable[[Call, Value], Floats]:
@@ -259,7 +148,16 @@ FUNCTIONS: dict[str, Callable[..., Value]] = {
     "as.numeric": as_numeric,
     "as.integer": lambda call, x: np.trunc(as_numeric(call, x)),
     "unclass": as_numeric,
-    "c": lambda call, *items: items,
+    "as.ordered": lambda call, x: ordered(call, x),
+    "as.character": as_character,
+    "as.logical": lambda call, x: logical(call.text, call.numbers(x)),
+    "as.vector": lambda call, x: x if is_flag(x) else call.numbers(x),
+    "as.Date": as_date,
+    "droplevels": lambda call, x: factor(call, x),
+    "interaction": interaction,
+    "c": combine,
+    "seq": seq,
+    "quantile": quantile,
     "round": lambda call, x, digits=ZERO: np.round(call.numbers(x), int(call.number(digits))),
     "pmin": lambda call, x, y: np.minimum(call.numbers(x), call.numbers(y)),
     "pmax": lambda call, x, y: np.maximum(call.numbers(x), call.numbers(y)),

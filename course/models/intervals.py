@@ -26,8 +26,9 @@ class Likelihood(Protocol):
 
 def critical_z(level: float) -> float:
     """How many standard errors reach to each end of an interval: 1.96 for 0.95."""
-    if not 0 < level < 1:
-        raise ValueError(f"level must be between 0 and 1, but it is {level}. For 95%, use 0.95.")
+    if isinstance(level, str | list) or not 0 < level < 1:
+        shown = repr(level) if isinstance(level, str) else level
+        raise ValueError(f"level must be between 0 and 1, but it is {shown}. For 95%, use 0.95.")
     return float(ndtri((1 + level) / 2))
 
 

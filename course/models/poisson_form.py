@@ -167,7 +167,9 @@ def _note_any_bias(sets: MatchedSets, variance: float, coef: Floats, conditional
     note = f"The strata's intercepts are normal, with their variance fixed at {variance:g}."
     (exact, hessian), to_user = conditional, sets.basis.to_user
     se = np.sqrt(np.diag(to_user @ np.linalg.solve(-hessian, to_user.T)))
-    if (gap := np.max(np.abs(to_user @ (coef[: len(exact)] - exact)) / se)) > NOTABLE_BIAS:
+    if (
+        gap := np.max(np.abs(to_user @ (coef[: len(exact)] - exact)) / se, initial=0)
+    ) > NOTABLE_BIAS:
         note += (
             f" For these data that is too small: it biases the slopes by up to {gap:.2f} standard "
             "errors from clogit's. variance=math.inf removes the bias."

@@ -102,7 +102,7 @@ def _random_column(design: Design, term: RandomTerm) -> tuple[str, Floats]:
     if len(inner.names) > 1:
         raise ValueError(
             f"In R, {term.text} means correlated slopes for {listed(inner.names)}, but only "
-            f"independent ones are fitted here. Give each its own term: (0 + a | {term.group}) + "
-            f"(0 + b | {term.group}), or (0 + I(habitat == 'wood') | {term.group}) for one level."
+            f"independent ones are fitted here. Write (0 + a + b || {term.group}) for numbers, or "
+            f"(0 + I(habitat == 'wood') | {term.group}) for each level of a factor."
         )
     return inner.names[0], inner.matrix[np.searchsorted(inner.rows, design.rows), 0]

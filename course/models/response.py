@@ -10,6 +10,10 @@ from .design import Design
 
 ROUNDED_PROPORTION = 0.00501  # how far writing two decimals can move a proportion
 TOTAL = re.compile(r"n|(n[._]?)?(tot|total|trials)", re.IGNORECASE)
+CHOSEN = re.compile(r"true|t|yes|y|1(\.0)?|used?|present|presence|chosen|selected|case", re.I)
+NOT_CHOSEN = re.compile(
+    r"avail|random|control|background|pseudo|unused|simulated|^absen|^(no|non|not)([\W_]|$)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,8 @@ def binary_response(design: Design) -> tuple[Floats, str]:
             f"slips, or name the event, as in {name} == {levels[-1]!r} ~ ..."
         )
     if len(levels) == 1:
-        raise same_outcome(name, repr(levels[0]))
+        blanks = " (a blank counts as missing)" * (len(design.rows) < len(design.table))
+        raise same_outcome(name, repr(levels[0]) + blanks)
     numbers = [level.strip() for level in levels if NUMBER.fullmatch(level)]
     if y.kind == "text" and numbers not in ([], ["0", "1"], ["0.0", "1.0"]):
         raise ValueError(
@@ -79,6 +84,12 @@ def binary_response(design: Design) -> tuple[Floats, str]:
     events = y.spread([level == levels[1] for level in y.levels])
     no, yes = levels if y.kind == "logical" else map(repr, levels)
     return events, f"Modelling the probability that {name} is {yes} rather than {no}."
+
+
+def looks_backwards(first: str, second: str) -> bool:
+    """Whether the second of two levels, which R takes for the event, sounds like its absence."""
+    denial = re.fullmatch(rf"(un|non|not|no)[\W_]?{re.escape(first)}", second, re.I)
+    return bool(denial or NOT_CHOSEN.search(second) or CHOSEN.fullmatch(first))
 
 
 def same_outcome(name: str, value: str) -> ValueError:
@@ -99,6 +110,12 @@ def _not_binary(design: Design, y: Floats, wrong: Flags) -> ValueError:
             f"{name} holds proportions, such as {y[wrong][0]:g} in {design.row_name(wrong)}, but "
             "the number of trials is not given, and 1 of 2 says less than 50 of 100. Pass the "
             "column of trials as weights=, or write cbind(successes, failures) ~ ..."
+        )
+    if (outside := (y < 0) | (y > 1)).any() and not outside.all() and _are_proportions(y[~outside]):
+        return ValueError(
+            f"{name} holds proportions, but it is {y[outside][0]:g} in {design.row_name(outside)}. "
+            "Successes cannot be negative or exceed trials: correct that row. For percentages, "
+            "divide by 100."
         )
     if len(values) == 2:
         low, high = map(label, values)

@@ -33,7 +33,8 @@ class Summary:
         notes = [
             fill(note, 80, subsequent_indent="  ", break_on_hyphens=False) for note in self.notes
         ]
-        parts = [["Call:", self.call], ["Coefficients:", *table, "---", LEGEND], self.lines, notes]
+        table = ["Coefficients:", *table, "---", LEGEND] if rows[1:] else ["No coefficients"]
+        parts = [["Call:", self.call], table, self.lines, notes]
         return "\n\n".join("\n".join(part) for part in parts if part)
 
     def _repr_html_(self) -> str:
@@ -85,6 +86,8 @@ def p_text(p: float) -> str:
 
 def _aligned(numbers: Floats) -> list[str]:
     """Decimals enough for four figures of the smallest, or powers of ten if that is too wide."""
+    if not len(numbers):
+        return []
     sizes = np.abs(numbers[np.isfinite(numbers)])
     # An estimate that is zero but for rounding should not set the format for the rest.
     smallest = min(sizes[sizes > 1e-8 * np.nanmin(numbers[len(numbers) // 2 :])], default=1.0)

@@ -1,7 +1,7 @@
 """Read R's expression syntax into a tree. Nothing here, or downstream, runs code."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,14 +12,21 @@ MAX_NESTING = 50
 NAME = r"(?:[^\W\d]|\.(?!\d))[\w.]*"
 TOKEN = re.compile(
     rf"""(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?L? | {NAME} | `[^`]+` | "[^"]*" | '[^']*'
-    | %in% | %/% | %% | [<>=!]= | \*\* | \S""",
+    | %in% | %/% | %% | [<>=!]= | \*\* | \|\| | :: | \S""",
     re.VERBOSE,
 )
 # How tightly each operator binds, from R's ?Syntax.
-INFIX = {"~": 1, "|": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 9, "^": 11}
+INFIX = {"~": 1, "|": 2, "||": 2, "&": 3, "+": 6, "-": 6, "*": 7, "/": 7, ":": 9, "^": 11}
 INFIX |= dict.fromkeys(["<", "<=", ">", ">=", "==", "!="], 5)
 INFIX |= dict.fromkeys(["%in%", "%%", "%/%"], 8)
 PREFIX = {"!": 4, "+": 10, "-": 10}
+SLIPS = {  # symbols that an R user may well type, and what to write in their place
+    "$": "Name the column alone, as in present ~ depth, and pass the table as data",
+    "[": "Choose the rows before fitting. scale(x) needs no [, 1]",
+    "#": "Take the comment out of the formula",
+    "=": "To compare, write ==",
+    **dict.fromkeys("“”‘’", "Use straight quotation marks"),  # noqa: RUF001
+}
 UNSPACED = {"/", ":", "^", "%%", "%/%"}
 
 
@@ -88,14 +95,14 @@ class _Parser:
 
     def __init__(self, text: str, tokens: list[str]) -> None:
         self.text = text
-        self.tokens = ["", "", *reversed(tokens)]
+        self.tokens = ["", "", "", *reversed(tokens)]
 
     def error(self, token: str) -> ValueError:
         problem = f"{token!r} is out of place" if token else "it ends too soon"
+        advice = SLIPS.get(token, "Check that brackets and quotes are closed")
         return ValueError(
-            f"Cannot read the formula {self.text!r}: {problem}. Check that brackets and quotes "
-            "are closed, and put a name that holds spaces or symbols in back quotes, as in "
-            "present ~ `depth (cm)` + habitat."
+            f"Cannot read the formula {self.text!r}: {problem}. {advice}. Put a name that holds "
+            "spaces or symbols in back quotes, as in present ~ `depth (cm)` + habitat."
         )
 
     def expect(self, token: str) -> None:
@@ -133,6 +140,10 @@ class _Parser:
             return name_node(token[1:-1])
         if not re.fullmatch(NAME, token):
             raise self.error(token)
+        if self.tokens[-1] == "::" and self.tokens[-3] == "(":  # the package makes no difference
+            self.tokens.pop()
+            inner = self.call(self.tokens.pop(), depth)
+            return replace(inner, text=f"{token}::{inner.text}")
         return self.call(token, depth) if self.tokens[-1] == "(" else name_node(token)
 
     def call(self, function: str, depth: int) -> Node:

@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .calls import FALSE, TRUE, Call, Value, is_flag
+from .calls import MAX_RANGE as MAX_RANGE
 from .columns import (
+    DATE,
     Floats,
     Groups,
     as_groups,
@@ -20,10 +23,8 @@ from .columns import (
     read_column,
     suggestion,
 )
-from .functions import FALSE, FUNCTIONS, TRUE, Call, Value, is_flag
+from .functions import FUNCTIONS, seq
 from .syntax import Node, name_node
-
-MAX_RANGE = 1_000
 
 CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
 CONSTANTS |= {"True": TRUE, "False": FALSE, "pi": np.array(np.pi), "Inf": np.array(np.inf)}
@@ -35,6 +36,13 @@ COMPARISONS: dict[str, Callable[..., Any]] = {
     "==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater,
     ">=": np.greater_equal,
 }  # fmt: skip
+
+INSTEAD = dict.fromkeys(["s", "ns", "bs", "rcs"], "For a curve, write poly(x, 2) or poly(x, 3).")
+INSTEAD["paste"] = INSTEAD["paste0"] = "To cross two columns, write interaction(a, b)."
+INSTEAD["cluster"] = (
+    "Pass cluster='animal' to glm or rsf. In clogit, allow for differences between animals with a "
+    "random slope, as in x + (0 + x | animal)."
+)
 
 _signature = functools.cache(inspect.signature)
 
@@ -98,10 +106,11 @@ class Variables:
     def call(self, node: Node) -> Value:
         if (function := FUNCTIONS.get(node.value)) is None:
             meant = "factor" if node.value == "C" else node.value.rpartition(".")[2]
-            raise ValueError(
-                f"A formula cannot call {node.value}().{suggestion(meant, FUNCTIONS)} Make the "
-                f"column before fitting, or use {listed(FUNCTIONS, 'or', limit=len(FUNCTIONS))}."
+            advice = INSTEAD.get(node.value) or (
+                f"{suggestion(meant, FUNCTIONS)} Make the column before fitting, or use "
+                f"{listed(FUNCTIONS, 'or', limit=len(FUNCTIONS))}."
             )
+            raise ValueError(f"A formula cannot call {node.value}(). {advice.strip()}")
         call = Call(node.text, self.memory)
         args: list[Value] = []
         keywords: dict[str, Value] = {}
@@ -111,13 +120,15 @@ class Variables:
             as_it_is = trusted and arg is node.args[0] and arg.kind == "name"
             value = self.column(arg.value) if as_it_is else self.evaluate(arg)
             if keyword and node.value not in ("c", "cbind"):
-                keywords[keyword.replace(".", "_")] = value
+                keywords["from_" if keyword == "from" else keyword.replace(".", "_")] = value
             else:
                 args.append(value)
         try:
             _signature(function).bind(call, *args, **keywords)
         except TypeError:
-            accepted = [name.replace("_", ".") for name in _signature(function).parameters][1:]
+            accepted = [
+                name.replace("_", ".").rstrip(".") for name in _signature(function).parameters
+            ][1:]
             raise call.error(f"the arguments should be {listed(accepted)}") from None
         return function(call, *args, **keywords)
 
@@ -131,19 +142,15 @@ class Variables:
             outcome = COMPARISONS[symbol](left, right)
             return logical(call.text, np.where(np.isnan(left) | np.isnan(right), np.nan, outcome))
         if symbol == ":":
-            first, last = map(call.number, sides)
-            if not abs(last - first) < MAX_RANGE:
-                raise call.error(f"the range is longer than the limit of {MAX_RANGE:,}")
-            step = 1 if last >= first else -1
-            return tuple(map(np.array, first + step * np.arange(int(abs(last - first)) + 1)))
+            return seq(call, *sides)
         numbers = list(map(call.numbers, sides))
         if symbol in ARITHMETIC:
             return np.asarray(ARITHMETIC[symbol](*[0, *numbers][-2:]))  # -x is 0 - x
         truth = [np.sign(np.abs(side)) for side in numbers]
         if symbol == "!":
             return logical(call.text, 1 - truth[0])
-        if symbol == "~":
-            raise call.error("~ is out of place")
+        if symbol in ("~", "||"):
+            raise call.error(f"{symbol} is out of place")
         # One true side settles "or", and one false side settles "and", even beside a gap.
         settling = float(symbol == "|")
         settled = (truth[0] == settling) | (truth[1] == settling)
@@ -179,6 +186,9 @@ class Variables:
 def _as_before(name: str, values: Floats | Groups, before: Floats | Groups) -> Floats | Groups:
     """A column of new rows, read as the same type as in the fitted rows."""
     if not isinstance(before, Groups):
+        if isinstance(values, Groups):  # "2" will do for 2, as it does for factor(x) in R
+            written = pd.to_numeric(pd.Series(values.levels), errors="coerce").to_numpy(float)
+            values = values if np.isnan(written).any() else values.spread(written)
         return Call(name_node(name).text, {}).numbers(values)
     if (
         is_flag(before)
@@ -186,4 +196,10 @@ def _as_before(name: str, values: Floats | Groups, before: Floats | Groups) -> F
         and np.isin(values[values == values], (0, 1)).all()
     ):
         return logical(name, values)
-    return replace(as_groups(name, values), name=name).like(before)
+    groups = replace(as_groups(name, values), name=name)
+    padded = {level.lstrip("0") or "0": level for level in before.levels if level.isdigit()}
+    if not isinstance(values, Groups) and len(padded) == len(before.levels):  # 7 stands for 007
+        groups = replace(groups, levels=tuple(padded.get(level, level) for level in groups.levels))
+    if all(map(DATE.fullmatch, before.levels)):  # as.Date() can carry a trend on to new dates
+        before = replace(before, levels=tuple(dict.fromkeys(before.levels + groups.levels)))
+    return groups.like(before)

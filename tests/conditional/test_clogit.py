@@ -139,7 +139,7 @@ def test_worded_responses(steps, words):
         ("x * sex", {}, r"sexmale does not vary.*a \+ a:b"),
         ("x + I(2 * x + temp)", {}, "Within the strata.*collinear with x"),
         ("x + I(x + 1e7 * temp)", {}, "collinear"),
-        ("1", {}, "no fixed term"),
+        ("x | animal", {}, "needs brackets"),
         ("x", {"y": 0}, "120 with no case"),
         ("x", {"y": lambda t: t["y"] + 1}, "coded 1 and 2"),
         ("x", {"y": lambda t: np.where(t["y"], "case", "control")}, "y == 'case'"),

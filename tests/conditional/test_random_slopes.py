@@ -157,6 +157,29 @@ def test_errors_name_the_cause(term, message):
         clogit(f"y ~ x + z + {term}", STEPS, strata="step")
 
 
+@pytest.mark.parametrize("sd", [100, 300, 900])
+def test_under_a_huge_sd_the_mean_is_as_uncertain_as_a_mean_of_the_animals(fit, sd):
+    held = fit.at_sd(sd)
+    assert_allclose(held.se["x"], sd / np.sqrt(len(held.slopes)), rtol=1e-3)
+    assert_allclose(held.coef["x"], held.slopes["x"].mean(), atol=0.05)
+
+
+def test_a_double_bar_gives_each_slope_its_own_term():
+    short, long = (
+        clogit(f"y ~ x + z + {terms}", STEPS, strata="step")
+        for terms in ["(0 + x + z || factor(animal))", "(0 + x | animal) + (0 + z | animal)"]
+    )
+    assert short.random_sd.to_dict() == long.random_sd.to_dict()
+
+
+def test_a_model_with_only_a_random_slope_has_its_mean_at_zero():
+    alone = clogit("y ~ (0 + x | animal)", STEPS, strata="step")
+    with_mean = clogit("y ~ x + (0 + x | animal)", STEPS, strata="step")
+    assert alone.loglik == pytest.approx(with_mean.loglik_at([0]))
+    assert alone.at_sd(0).loglik == pytest.approx(alone.null_loglik)
+    assert "SD of x" in repr(alone)
+
+
 @pytest.mark.parametrize("sd", [-1, np.nan, np.inf, [1, 2], {"z": 1}])
 def test_a_held_sd_is_checked(fit, sd):
     with pytest.raises(ValueError, match="'x'"):

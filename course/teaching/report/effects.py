@@ -17,6 +17,7 @@ import numpy as np
 from course.models.binomial import BinomialFit
 from course.models.columns import Floats, listed
 from course.models.conditional import ConditionalFit
+from course.models.doubts import stray_codes
 from course.models.fit import LARGEST_PROFILE, Fit
 from course.models.intervals import critical_z, profile_limits
 from course.models.random_slopes import RandomSlopesFit
@@ -24,7 +25,6 @@ from course.teaching.report.designs import kind_of, what_is_multiplied
 from course.teaching.report.predictors import Place, Predictor, Predictors, rounded, where
 
 MOST_SETTINGS = 12
-MISSING_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
 PROFILE_WORK = 10_000_000  # cells of the design times comparisons; about a second
 
 
@@ -100,7 +100,7 @@ def _effect(fit: Fit, predictors: Predictors, predictor: Predictor) -> Effect:
     effect, name = Effect(predictor), predictor.name
     partners, settings = predictors.partners(predictor), predictors.settings(predictor)
     others = listed(partner.name for partner in partners)
-    effect.remarks += _stray_codes(predictor)
+    effect.remarks += stray_codes(name, predictor.numbers[predictor.distinct])
     if _cancels(fit, predictor):
         effect.remarks.append(
             f"{name} is the same for all the options of a stratum, so it has no effect of its "
@@ -203,18 +203,6 @@ def _round_step(x: Floats) -> float:
     return float(10.0 ** math.floor(math.log10(spread)))
 
 
-def _stray_codes(predictor: Predictor) -> list[str]:
-    """A warning for a value such as -999 that lies far from all the rest."""
-    x = predictor.numbers[predictor.distinct]
-    rest = x[~np.isin(x, MISSING_CODES)]
-    return [
-        f"Check the data: {predictor.name} holds {code:g}, far from its other values. If that "
-        "means missing, empty those cells, or every figure here is wrong."
-        for code in np.intersect1d(x, MISSING_CODES)
-        if len(rest) > 1 and (code < 0 <= rest[0] or np.abs(rest - code).min() > np.ptp(rest))
-    ]
-
-
 def _cancels(fit: Fit, predictor: Predictor) -> bool:
     if not isinstance(fit, ConditionalFit):
         return False
@@ -271,9 +259,10 @@ def _notes(fit: Fit, method: str) -> list[str]:
 
 def _no_predictors(fit: Fit) -> str:
     text = "The formula has no predictors, so there are no effects."
-    if kind_of(fit) == "selection" or fit.design.offset is not None:
+    if isinstance(fit, RandomSlopesFit):
+        return "The formula has no fixed terms, so there are no typical effects."
+    if not isinstance(fit, BinomialFit) or kind_of(fit) == "selection" or fit.design.offsets:
         return text
-    assert isinstance(fit, BinomialFit)
     return f"{text} Every row has the same probability, {fit.fitted.iloc[0]:.3g}."
 
 

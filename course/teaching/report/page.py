@@ -29,6 +29,8 @@ TITLES = {
 
 def render(study: Study, fit: Fit, summary: Summary, effects: Effects, remarks: list[str]) -> str:
     """The page, less its first line. All text is escaped unless the template marks it `safe`."""
+    if fit.coef.empty:
+        raise ValueError(f"{fit.formula} has no coefficient for a report to show. Add a predictor.")
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).parent),
         autoescape=True,
