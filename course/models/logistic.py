@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
+from ..newton import step_to_top
 from ..results import NoPeakWarning
 from ..stages import binomial_kernel, maximize
 from .basis import Basis, cross_products, row_blocks, whiten
@@ -19,6 +20,7 @@ from .response import same_outcome
 from .separation import proves_a_peak, separating_terms
 
 WARM_START_ROWS = 15_000
+SAMPLE_EVERY = 13  # falls in step with few designs
 RESCALINGS = 20
 
 
@@ -141,9 +143,15 @@ class Logistic:
         """On many rows, the peak for a sample of them saves half of the steps."""
         if len(self.x) < max(WARM_START_ROWS, 1_000 * len(start)):
             return start
-        sample = self.rows(np.arange(0, len(self.x), 13))  # 13 falls in step with few designs
+        sample = self.rows(np.arange(0, len(self.x), SAMPLE_EVERY))
         summit = sample.climb(sample.warm_start(start))
-        return summit.coef if summit.is_peak else start
+        if not summit.is_peak:
+            return start
+        # The sample's curvature will do for one more step, if that step is short.
+        blocks, coef = self.blocks or [self], summit.coef
+        gradient = sum(rows.slope_and_curvature(rows.eta(coef))[0] @ rows.x for rows in blocks)
+        step = step_to_top(np.asarray(gradient), SAMPLE_EVERY * summit.hessian)
+        return coef + step if abs(step).max() < 0.5 else coef
 
 
 def fit_logistic(
