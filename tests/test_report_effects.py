@@ -156,3 +156,12 @@ def test_a_code_for_missing_values_is_pointed_out():
     x, height = describe(glm("y ~ x + height", table)).effects
     assert "x holds -999" in x.remarks[0]
     assert not height.remarks  # 999 is an ordinary height here
+
+
+def test_a_date_gets_one_sentence_not_one_for_each_day():
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2026-05-01", periods=30).strftime("%Y-%m-%d")
+    table = pd.DataFrame({"day": np.repeat(days, 4), "y": rng.integers(0, 2, 120)})
+    words = str(describe(glm("y ~ as.Date(day)", table)))
+    assert words.count("multiplied by") == 1
+    assert "For each increase" in words

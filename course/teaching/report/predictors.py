@@ -148,11 +148,12 @@ class Predictors:
         return pd.DataFrame(table)
 
     def _predictor(self, name: str, reads: dict[Node, list[str]]) -> Predictor:
-        """A column, unless it only serves to make one factor or one index such as I(a / b)."""
+        """A column, unless it only serves to make one factor, date or index such as I(a / b)."""
         node = next(node for node, columns in reads.items() if name in columns)
         columns, values = reads[node], self.design.values[node]
         alone = sum(bool(set(columns) & set(other)) for other in reads.values()) == 1
-        if alone and (isinstance(values, Groups) or (len(columns) > 1 and values.ndim == 1)):
+        is_index = len(columns) > 1 or (node.kind == "call" and node.value == "as.Date")
+        if alone and (isinstance(values, Groups) or (is_index and values.ndim == 1)):
             while node.kind == "call" and (node.value in FACTORS or node.value == "I"):
                 node = node.args[0]
             return Predictor(node.value if node.kind == "name" else node.text, columns, values)
