@@ -27,6 +27,12 @@ def test_shipped_tables():
     assert datasets.simulated_steps().groupby(["id", "step"])["y"].sum().tolist() == [1] * 600
 
 
+def test_simulated_tables_are_marked_and_real_ones_are_not():
+    for load in datasets.simulated_binary, datasets.simulated_proportions, datasets.simulated_steps:
+        assert load().attrs["simulated"]
+    assert not datasets.lemmings().attrs.get("simulated")
+
+
 class Maker(http.server.BaseHTTPRequestHandler):
     """Serves one file, in the manner that the server's `mood` names."""
 

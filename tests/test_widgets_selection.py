@@ -173,6 +173,7 @@ def test_a_stand_in_is_announced_and_stamps_figures_until_the_real_data_come(nam
     assert all(
         f"not the real {name}" in text and "course data" in text for text in shown[0].values()
     )
+    assert all(f"figure about the {name} comes" in text for text in shown[0].values())
     assert plt.subplots()[0].get_supxlabel() == plots.look.axes().figure.get_supxlabel() == STAMP
 
     monkeypatch.setitem(field_data.LOADERS, name, lambda: real)

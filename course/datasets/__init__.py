@@ -93,7 +93,10 @@ def fishers(*, simulated: bool = False) -> pd.DataFrame:
 
 
 def _shipped(name: str) -> pd.DataFrame:
-    return pd.read_csv(Path(__file__).with_name(f"{name}.csv"))
+    table = pd.read_csv(Path(__file__).with_name(f"{name}.csv"))
+    if name.startswith("simulated"):
+        table.attrs["simulated"] = True  # plots.stamp looks for this
+    return table
 
 
 def _downloaded(name: str, dtypes: dict[str, str]) -> pd.DataFrame:

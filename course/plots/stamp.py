@@ -11,7 +11,7 @@ BADGE = {"boxstyle": "round,pad=0.25", "facecolor": "#fbe88a", "linewidth": 0}
 
 
 def stamp(ax: Axes, data: Any) -> Axes:
-    """Write "Simulated data" under the axes if `data`, a table or column, is from a stand-in."""
+    """Write "Simulated data" under the axes if `data`, a table or column, is marked as such."""
     if getattr(data, "attrs", {}).get("simulated"):
         stamp_figure(ax.figure)
     return ax

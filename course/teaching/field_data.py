@@ -12,9 +12,9 @@ STAMP_HOOK = "course.plots.stamp:stamp_figure"  # pyplot calls its hooks on each
 TITLE = "Simulated data: these are not the real {name}"
 NOTICE = (
     "The real data could not be found or downloaded when this code ran. Every number and figure "
-    "that follows comes from a made-up stand-in of the same shape. The lessons hold, but the "
-    "results are no evidence about any animal. R code reads the real file, so its numbers will "
-    "differ from those shown.",
+    "about the {name} comes from a made-up stand-in of the same shape. The lessons hold, but the "
+    "results are no evidence about any animal. The R code for the {name} reads the real file, so "
+    "its numbers will differ from those shown.",
     "To get the real data, run {command} in a terminal while you are online. Then build the book "
     "or run the notebook again.",
 )
@@ -47,8 +47,8 @@ def notice(name: str) -> dict[str, str]:
     title = TITLE.format(name=name)
     paragraphs = "".join(f"<p>{text}</p>" for text in NOTICE)
     return {
-        "text/plain": "\n".join([title, *NOTICE]).format(command="`course data`"),
+        "text/plain": "\n".join([title, *NOTICE]).format(name=name, command="`course data`"),
         "text/html": '<div class="admonition simulated">'
         f'<p class="admonition-title"><strong>{title}</strong></p>'
-        f"{paragraphs.format(command='<code>course data</code>')}</div>",
+        f"{paragraphs.format(name=name, command='<code>course data</code>')}</div>",
     }
