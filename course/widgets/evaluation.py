@@ -13,6 +13,7 @@ from course.plots.diagnostics import COUNT, RIGHT, WRONG, confusion_cells, roc_c
 from course.widgets.engine import Explorer, Frame, Label, Line, Points, Slider, panel
 
 MOST_DOTS = 120  # for each outcome
+SIZE = (3.0, 3.0)  # three abreast on a page, and still readable one to a row on a phone
 
 
 @look.styled
@@ -24,10 +25,10 @@ def cutoff(y: ArrayLike | None = None, p: ArrayLike | None = None) -> Explorer:
     elif y is None or p is None:
         raise ValueError("Give both y and p, or neither to explore the lemmings.")
     outcomes, chances = checks.outcomes_and_probabilities(y, p)
-    roc = panel("The ROC curve, with a point at the present cutoff", title="The ROC curve")
+    roc = panel("The ROC curve, with a point at the present cutoff", SIZE, title="The ROC curve")
     roc_curve(outcomes, chances, ax=roc)
     point = Points(roc, color=look.INK, mec=look.PAPER, ms=11, clip_on=False, zorder=4)
-    cells = panel("Counts of right and wrong calls, two by two", title="The confusion table")
+    cells = panel("Counts of right and wrong calls, two by two", SIZE, title="The confusion table")
     places = {key: place for key, *place in confusion_cells(cells, ("Absent", "Present"))}
     counts = {key: Label(cells, **COUNT) for key in places}
 
@@ -36,23 +37,23 @@ def cutoff(y: ArrayLike | None = None, p: ArrayLike | None = None) -> Explorer:
     top = slider.steps[-1]
     sites = panel(
         "Each site at its predicted probability, split by a line at the cutoff",
-        (5.1, 2.0),
+        SIZE,
         title="Drag the cutoff",
         xlabel="Predicted probability",
         ylabel="Observed",
-        xlim=(-0.02 * top, 1.02 * top),
-        ylim=(-0.5, 1.5),
+        xlim=(-0.04 * top, 1.04 * top),
+        ylim=(-0.5, 1.8),
     )
     sites.set_yticks([0, 1], ["Absent", "Present"], rotation=90, va="center")
     sites.axhline(0.5, color=look.MUTED, linewidth=0.8, linestyle=":")
     line = Line(sites, color=look.INK)
     right = Points(sites, color=RIGHT, alpha=0.8, label="Right call")
     wrong = Points(sites, "X", color=WRONG, mew=0, ms=8, label="Wrong call")
-    sites.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=2, borderaxespad=0)
+    sites.legend(loc="upper center", ncols=2, borderaxespad=0, columnspacing=0.6, handletextpad=0)
     rows = [np.sort(chances[outcomes == outcome]) for outcome in (0, 1)]
     rows = [row[np.linspace(0, row.size - 1, min(row.size, MOST_DOTS), dtype=int)] for row in rows]
     x, present = np.concatenate(rows), np.repeat([0, 1], [row.size for row in rows])
-    height = present + 0.16 * (np.arange(x.size) * 2 % 5 - 2)  # neighbours take different lanes
+    height = present + 0.1 * (np.arange(x.size) * 4 % 9 - 4)  # neighbours take different lanes
 
     def frame(cutoff: float) -> Frame:
         table = confusion_matrix(outcomes, chances, cutoff=cutoff)

@@ -171,7 +171,7 @@ def two_places(
     key = ScalarMappable(Normalize(low, high), look.MAP)
     land.figure.colorbar(key, ax=land, extend="both", label="η", pad=0.03)
     alt = "Each place on its own curve of the linear predictor, and the gap between their heights"
-    side = panel(alt, title="log-RSS is the gap in η", ylabel="Linear predictor η", **x)
+    side = panel(alt, title="log-RSS is the gap in η", ylabel="Log-weight η", **x)
     side.set_ylim(low - (high - low) / 15, high + (high - low) / 15)
     curves = [Line(side, color=look.ETA, linestyle=dash, linewidth=1.5) for dash in ("-", "--")]
     level, gap = Line(side, color=look.MUTED, linewidth=1), Line(side, color=look.INK, linewidth=3)
@@ -202,11 +202,17 @@ def two_places(
     ]
     menu = [Menu("model", "Model", models)] if len(models) > 1 else []
     presets = {
-        f"Same {names[up].partition(' (')[0]}": {"y1": ys[1], "y2": ys[1]},
-        f"Same {names[across].partition(' (')[0]}": {"x1": xs[1], "x2": xs[1]},
+        f"Same {mid_sentence(names[up])}": {"y1": ys[1], "y2": ys[1]},
+        f"Same {mid_sentence(names[across])}": {"x1": xs[1], "x2": xs[1]},
     }
     panels = [stamp(ax, table) for ax in (land, side)]
     return Explorer(panels, [*menu, *controls], frame, presets=presets, drag={land: ("x1", "y1")})
+
+
+def mid_sentence(label: str) -> str:
+    """A label without its units or its opening capital. A name such as NDVI keeps its case."""
+    words = label.partition(" (")[0]
+    return words.lower() if words == words.capitalize() else words
 
 
 def pin(ax: Axes, place: int) -> Points:

@@ -41,7 +41,7 @@ def one_step(x: ArrayLike = (-1, 0, 1)) -> Explorer:
     highest = 1 + slope.steps[-1] * reach
     scales = {
         "Log-weight η": (look.ETA, -1.1 * highest, 1.25 * highest),
-        "Weight exp(η)": (look.MUTED, 0, 1.12 * math.exp(highest)),
+        "Weight w = exp(η)": (look.MUTED, 0, 1.12 * math.exp(highest)),
         "Probability p": (look.PROBABILITY, 0, 1.05),
     }
     text: dict[str, Any] = {"ha": "center", "va": "bottom", "weight": "bold"}
