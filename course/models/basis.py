@@ -14,6 +14,7 @@ from .columns import Floats, listed
 from .design import INTERCEPT
 
 BLOCK_CELLS = 100_000  # a block of rows this size stays in the processor's cache
+BLOCK_ROWS = 10_000  # on longer columns OpenBLAS wakes its threads, which costs more than it saves
 WELL_CONDITIONED = 1e-4  # smallest eigenvalue of the correlations that needs no decorrelating
 COLLINEAR = 1e-11  # as in R's glm: the share of a column that earlier ones must leave unexplained
 ROUNDING = 1e-14
@@ -44,7 +45,7 @@ class Basis:
 
 
 def row_blocks(matrix: Floats) -> list[slice]:
-    size = max(BLOCK_CELLS // matrix.shape[1], 2_000)
+    size = min(max(BLOCK_CELLS // matrix.shape[1], 2_000), BLOCK_ROWS)
     return [slice(start, start + size) for start in range(0, len(matrix), size)]
 
 

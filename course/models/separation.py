@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.linalg.lapack import dsyevd
 
 from .columns import Floats
 from .design import INTERCEPT
@@ -22,7 +23,7 @@ def proves_a_peak(
     """
     if not np.isfinite(hessian).all():
         return False
-    curvatures, axes = np.linalg.eigh(-hessian)
+    curvatures, axes, _ = dsyevd(-hessian, lower=1)  # a quick eigh
     if not curvatures[0] > 1e-10 * curvatures[-1] > 0 or curvatures[0] < bend:
         return False
     return bool(np.abs(matrix @ (axes @ (gradient @ axes / curvatures))).max() < reach)
