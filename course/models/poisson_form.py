@@ -1,4 +1,4 @@
-"""The Poisson form of the conditional likelihood (Muff, Signer and Fieberg 2020).
+"""The Poisson form of the conditional likelihood (Muff, Signer and Fieberg).
 
 Treat each 0 or 1 as a Poisson count with mean exp(intercept + eta), and give every stratum its
 own intercept. No two strata share one, so for any slopes each intercept can be found on its own,

@@ -6,7 +6,7 @@ from sphinx.util.docutils import SphinxDirective
 from course.plots import look
 
 STAGES = [
-    ("Log-odds", "η", look.ETA),
+    ("Linear predictor", "η", look.ETA),
     ("Probability", "p", look.PROBABILITY),
     ("Likelihood", "L", look.LIKELIHOOD),
     ("Log-likelihood", "ℓ", look.LOGLIK),  # noqa: RUF001
