@@ -1,3 +1,4 @@
+import math
 import re
 
 import numpy as np
@@ -53,6 +54,46 @@ def test_an_unknown_mistake_shows_an_example():
 
 def test_an_error_does_not_stop_the_notebook():
     assert "ZeroDivisionError" in check(named("my_plogis", lambda eta: 1 / 0)).message
+
+
+@pytest.mark.parametrize(
+    ("body", "advice"),
+    [
+        ("print(plogis(eta))", "gave nothing back"),
+        ("plogis(eta)", "gave nothing back"),
+        ("return 1 / (1 + math.exp(-eta))", "use np.exp"),
+        ("return 1 / (1 + exp(-eta))", "Write np.exp."),
+        ("return 1 / (1 + np.e ^ -eta)", "writes **"),
+        ("return np.ln(eta)", "is np.log"),
+        ("return 1 if eta > 0 else 0", "np.where"),
+        ("return ifelse(eta > 0, 1, 0)", "np.where"),
+        ("return eta > 0 & eta < 1", "brackets round each"),
+        ("return eta[0](1 + eta)", "write the *"),
+        ("return eta[len(eta)]", "counts from 0"),
+        ("return plogis(etta)", "spelling"),
+        ("return round(plogis(eta), 2)", "no need to round"),
+        ("return plogis(eta).round(2)", "rounded"),
+        ("return 1 / (1 + 2.718**-eta)", "rounded"),
+        ("return 100 * plogis(eta)", "percentage"),
+        ("return str(plogis(eta[0]))", "is text"),
+        ("return np.log(eta / 1 - eta)", "nan or inf"),
+        ("for one in eta: return plogis(one)", "inside a loop"),
+    ],
+)
+def test_a_beginners_habit_is_named(body, advice):
+    names = {"math": math, "np": np, "plogis": plogis}
+    exec(f"def my_plogis(eta):\n    {body}", names)
+    verdict = check(names["my_plogis"], rng=0)
+    assert verdict.status == "wrong"
+    assert advice in verdict.message.splitlines()[0]
+
+
+def test_an_error_quotes_the_students_line():
+    def my_plogis(eta):
+        odds = math.exp(eta)
+        return odds / (1 + odds)
+
+    assert "at `odds = math.exp(eta)` with TypeError" in check(my_plogis).message
 
 
 def test_changing_the_arguments_in_place_is_allowed():

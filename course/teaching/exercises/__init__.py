@@ -1,7 +1,8 @@
-"""Coding exercises. Each other module here lists some in `EXERCISES`, by function name."""
+"""Coding exercises. Each public module here lists some in `EXERCISES`, by function name."""
 
 import ast
 import copy
+import dis
 import functools
 import importlib
 import pkgutil
@@ -12,6 +13,8 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
+
+from ._advice import explain_difference, explain_error
 
 TRIES = 5
 
@@ -59,7 +62,8 @@ def catalogue() -> dict[str, Exercise]:
     """Every exercise, by the name of the function that it asks for."""
     found: dict[str, Exercise] = {}
     for module in pkgutil.iter_modules(__path__):
-        found |= importlib.import_module(f"{__name__}.{module.name}").EXERCISES
+        if not module.name.startswith("_"):
+            found |= importlib.import_module(f"{__name__}.{module.name}").EXERCISES
     return found
 
 
@@ -76,9 +80,15 @@ def check(function: Callable[..., Any], *, rng: np.random.Generator | int | None
     try:
         results = [exercise.run(function, arguments) for arguments in tries]
     except Exception as error:  # a student's error must not stop her notebook
-        return Verdict("wrong", f"{name} stopped with {type(error).__name__}: {error}")
+        return Verdict("wrong", explain_error(str(name), error))
     if all(result is None or result is ... for result in results):
-        return Verdict("not attempted", "Replace the ... with code that ends in a `return` line.")
+        if results[0] is ... or is_blank(function):
+            return Verdict("not attempted", "Replace the ... with code that ends in `return`.")
+        return Verdict(
+            "wrong",
+            f"{name} gave nothing back. End it with `return` and your result. Python does not "
+            "return the last line as R does, and print only shows a value.",
+        )
     if exercise.agrees(exercise.answer, tries, results):
         return Verdict("correct", f"{name} was right on {TRIES} fresh inputs.")
     for hint, slip in exercise.slips.items():
@@ -91,7 +101,14 @@ def check(function: Callable[..., Any], *, rng: np.random.Generator | int | None
     )
     expected = exercise.run(exercise.answer, arguments)
     call = f"{name}({', '.join(map(brief, arguments))})"
-    return Verdict("wrong", f"{call} should give {brief(expected)}, but gave {brief(result)}.")
+    example = f"{call} should give {brief(expected)}, but gave {brief(result)}."
+    return Verdict("wrong", f"{explain_difference(result, expected)}\n{example}".lstrip())
+
+
+def is_blank(function: Callable[..., Any]) -> bool:
+    """Whether a function does nothing at all, as when its body is still `...`."""
+    steps = {step.opname for step in dis.get_instructions(function)}
+    return steps <= {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
 
 
 def same(got: Any, expected: Any, tolerance: float) -> bool:
@@ -107,10 +124,12 @@ def same(got: Any, expected: Any, tolerance: float) -> bool:
 
 def brief(value: Any) -> str:
     """A value in a few characters."""
+    if value is None or isinstance(value, str):
+        return repr(value)
     try:
         numbers = np.asarray(value, dtype=float)
     except (TypeError, ValueError):
-        return repr(value) if isinstance(value, str) else f"a {type(value).__name__}"
+        return f"a {type(value).__name__}"
     shown: Any = {"float_kind": lambda number: f"{number:.5g}"}
     return np.array2string(numbers, separator=", ", threshold=8, formatter=shown)
 
