@@ -110,7 +110,7 @@ def test_a_notebook_runs_blank_and_solved_and_earns_full_marks(homework):
         cell(notebook, name).source = f"{working.format(guess=', '.join(guess))}\n{source}"
     notebook.cells[2:2] = blanks
     NotebookClient(notebook, timeout=120).execute()
-    assert all(blank.outputs[0].text == "Not attempted yet.\n" for blank in blanks)
+    assert all(blank.outputs[0].text.startswith("Not attempted yet.") for blank in blanks)
     homework.hand_in("mine.ipynb", nbformat.writes(notebook).encode())
     assert outcomes(homework.mark())[0] == RIGHT
 

@@ -6,6 +6,7 @@ import re
 
 import nbformat
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -152,9 +153,11 @@ def test_keys_are_never_replaced(tmp_path):
         (("odds", np.array([[0.5]])), "Recorded odds = 0.5 "),
         (("odds", "0.5"), "Recorded odds = 0.5 "),
         (("odds", ...), "Not attempted"),
-        (("odds", 0, 5), "needs one number"),
-        (("odds", [1, 2]), "needs one number"),
-        (("odds", None), "needs one number"),
+        (("odds", 0, 5), "not a comma"),
+        (("odds", pd.Series([1, 2])), ".loc["),
+        (("odds", pd.Series([1, 2]).mean), "with brackets"),
+        (("odds", [1, 2]), "Pick one out"),
+        (("odds", None), "Leave out print"),
         (("odds", math.inf), "needs one number"),
         (("odds", "half"), "needs one number"),
         (("Odd", 1), "Did you mean 'odds'?"),

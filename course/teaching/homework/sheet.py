@@ -41,16 +41,31 @@ def answer_sheet(code: str, names: Sequence[str]) -> Callable[..., None]:
             nearest = difflib.get_close_matches(str(name), names, 1, 0)[0]
             print(f"Not recorded: there is no question {name!r}. Did you mean {nearest!r}?")
         elif value is ...:
-            print("Not attempted yet.")
+            print("Not attempted yet. Put your answer in place of the three dots.")
         elif more or not math.isfinite(number := _one_number(value)):
+            given = ", ".join(f"{part!r:.200}" for part in (value, *more))
             print(
-                f"Not recorded: {name} needs one number, such as 0.25, but it was given "
-                f"{', '.join(f'{part!r:.200}' for part in (value, *more))}"
+                f"Not recorded: {name} needs one number, such as 0.25. {_remedy(value, more)} "
+                f"It was given:\n{given}"
             )
         else:
             print(f"Recorded {name} = {number:.10g} for survey {code}")
 
     return answer
+
+
+def _remedy(value: Any, more: tuple[Any, ...]) -> str:
+    if more:
+        return "Write decimals with a point, not a comma."
+    if value is None:
+        return "Leave out print, and check that your function ends in return."
+    if callable(value):
+        return "Call the function, with brackets after its name."
+    if hasattr(value, "loc"):
+        return 'Pick one out with .loc["row"] or .loc["row", "column"].'
+    if isinstance(value, list | tuple | np.ndarray):
+        return "Pick one out with [0] or [1], or combine them."
+    return "Check your working."
 
 
 def _one_number(value: Any) -> float:
