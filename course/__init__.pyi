@@ -9,6 +9,7 @@ from .evaluate import roc_curve as roc_curve
 from .models.binomial import glm as glm
 from .models.compare import aic_table as aic_table
 from .models.compare import lr_test as lr_test
+from .models.conditional import choice_probabilities as choice_probabilities
 from .models.conditional import clogit as clogit
 from .models.poisson_form import clogit_as_poisson as clogit_as_poisson
 from .selection import log_rss as log_rss
@@ -22,4 +23,3 @@ from .stages import maximize as maximize
 from .stages import plogis as plogis
 from .stages import qlogis as qlogis
 from .tables import read_table as read_table
-from .models.conditional import choice_probabilities as choice_probabilities
