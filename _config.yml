@@ -2,7 +2,7 @@ title: Maximum likelihood, one stage at a time
 author: The course maintainers
 copyright: "2027"
 only_build_toc_files: true
-exclude_patterns: [".*", site]
+exclude_patterns: [".*", site, notebooks]
 
 execute:
   execute_notebooks: inline # so that prose can quote computed numbers

@@ -7,7 +7,7 @@ import click
 FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
-@click.group()
+@click.group(short_help="Set homework, and mark it.")
 def homework() -> None:
     """Set and mark homework, with a different survey for each student."""
 
