@@ -61,5 +61,22 @@ def test_questions_mark_themselves_in_a_notebook(page):
     expect(page.locator(".question-verdict")).to_contain_text("Not this one.")
 
 
+def test_the_arrow_keys_move_a_slider_and_not_the_notebook(page):
+    slider = page.locator(".explorer").nth(1).locator("[name=u]")
+    slider.fill("500")
+    slider.click()
+    before = int(slider.input_value())
+    for key in ("ArrowRight", "ArrowUp", "ArrowUp", "ArrowLeft"):
+        page.keyboard.press(key)
+    expect(slider).to_have_value(str(before + 2))
+
+
+def test_a_question_can_be_answered_from_the_keyboard(page):
+    page.get_by_label("This", exact=True).click()
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.locator(".question-verdict")).to_contain_text("Just so.")
+
+
 def test_a_notebooks_first_plot_is_shown(page):
     expect(page.locator(".jp-RenderedImage img")).to_be_visible()

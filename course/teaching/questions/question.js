@@ -22,3 +22,10 @@ window.markQuestion ??= (event) => {
   }
 };
 document.addEventListener("submit", window.markQuestion);
+
+// Jupyter would take Enter and the arrows for its own shortcuts. It keeps Shift+Enter and the like.
+window.keepQuestionKeys ??= (event) => {
+  const plain = !(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey);
+  if (plain && event.target.matches(".jp-OutputArea .question *")) event.stopPropagation();
+};
+document.addEventListener("keydown", window.keepQuestionKeys, { capture: true });

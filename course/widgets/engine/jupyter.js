@@ -6,6 +6,11 @@ export default {
     const root = el.firstElementChild;
     let timer;
 
+    // Jupyter would take the arrows to fold or leave the cell. It keeps Shift+Enter and the like.
+    root.addEventListener("keydown", (event) => {
+      if (!(event.shiftKey || event.ctrlKey || event.metaKey || event.altKey)) event.stopPropagation();
+    });
+
     // Python hears of a move once the hand pauses, unless the picture is waiting on it.
     const player = play(root, (values, drawn) => {
       clearTimeout(timer);
