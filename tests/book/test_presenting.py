@@ -194,7 +194,10 @@ def test_leaving_restores_the_page_and_keeps_the_place(visit):
     page.keyboard.press("d")
     page.keyboard.press("Escape")
     page.wait_for_function("!document.fullscreenElement")
-    assert page.evaluate(state) == before
+    # The theme takes a moment to give wide code its tab stop back.
+    page.wait_for_function(
+        f"before => String({state}) === String(before)", arg=before, timeout=5000
+    )
     page.keyboard.press("Enter")
     assert number(presenting(page)) == at
 
