@@ -91,7 +91,7 @@ def test_a_computed_value_stays_text(value):
     [
         ("[next](../goats.md#herds)", "[next](02-goats.ipynb)"),
         ("[](../goats.md)", "[Goats](02-goats.ipynb)"),
-        ("[the\nstart](../index.md)", "the\nstart"),
+        ("[the\nstart](../index.md)", "the\nstart (in the book)"),
         ("[above](#odds)", "above"),
         ("[frogs.csv](../../course/datasets/frogs.csv)", "frogs.csv"),
         ("[R](https://example.org/notes.md)", "[R](https://example.org/notes.md)"),

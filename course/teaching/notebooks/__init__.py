@@ -16,7 +16,9 @@ __all__ = ["derive", "export", "prose_numbers"]
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 HOW_TO = (
-    "*Run each cell in turn with Shift+Enter. Run the folded ones too: they hold the questions.*"
+    "*Run each cell in turn with Shift+Enter. Run the folded ones too: they hold the questions. "
+    "When you come back another day, choose Run > Run All Cells to wake the explorers. "
+    "Pages marked (in the book) open with `course serve`.*"
 )
 REAL = (
     "*The numbers in this text come from the real {}. If a cell says that it had to use simulated "
