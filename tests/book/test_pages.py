@@ -1,5 +1,6 @@
 """Every built page, opened from file:// with the network off."""
 
+import re
 from urllib.parse import unquote, urlsplit
 
 import pytest
@@ -136,6 +137,13 @@ def test_a_chapter_keeps_the_rhythm_and_stays_small(site, name):
     assert len(page.select(".exercise .solution")) >= 3
     assert len(page.select(".admonition.try")) >= len(page.select(".explorer"))
     assert page.select(".stages [aria-current]") and page.select(".recap")
+
+
+@pytest.mark.parametrize("name", [name for name in PAGES if "{eval}" in source(name)])
+def test_computed_values_read_as_prose(site, name):
+    values = [value.get_text() for value in parsed(site / f"{name}.html").select(".computed")]
+    assert values
+    assert [value for value in values if re.search(r"\\|np\.|\bnan\b|array\(", value)] == []
 
 
 def test_every_internal_link_leads_somewhere(site):

@@ -81,7 +81,7 @@ def fold_imports(cell: nodes.Element) -> None:
     """Keep the opening cell's code out of the way of the opening question."""
     code = cell[0]
     if "cell_input" in code["classes"]:
-        summary = '<details class="imports"><summary>Imports for this chapter</summary>'
+        summary = '<details class="imports"><summary>Imports for this page</summary>'
         cell[:1] = [html(summary), code, html("</details>")]
 
 
