@@ -101,7 +101,7 @@ def interleave(
 
 
 def verdict(ratio: float, target: float | None) -> str:
-    text = f"{ratio:,.1f}x" if ratio < 100 else f"{ratio:,.0f}x"
+    text = f"{ratio:.3g}x" if ratio < 100 else f"{ratio:,.0f}x"
     return f"{text}, target {target:g}x {met(ratio >= target)}" if target else text
 
 

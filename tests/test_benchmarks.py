@@ -30,8 +30,8 @@ def test_only_a_peer_that_agrees_is_timed():
 
 
 def test_a_target_is_met_or_short():
-    assert race.verdict(2.0, 2) == "2.0x, target 2x met"
-    assert race.verdict(1.9, 2) == "1.9x, target 2x SHORT"
+    assert race.verdict(2.0, 2) == "2x, target 2x met"
+    assert race.verdict(1.98, 2) == "1.98x, target 2x SHORT"
 
 
 def test_missing_data_are_reported_and_no_stand_in_is_timed(monkeypatch):
