@@ -16,6 +16,7 @@ from course.checks import Floats
 
 Hill = Callable[[Floats], float]
 Derivatives = Callable[[Floats], tuple[Floats, Floats]]
+Proof = Callable[[Floats, Floats], bool]
 
 MAX_STEPS = 200
 FLAT = 1e-13  # a bend this small beside the others is lost in rounding
@@ -63,6 +64,8 @@ def step_to_top(slope: Floats, curvature: Floats) -> Floats:
     """Newton's step, slope / bend along each axis. It heads uphill even inside a bowl."""
     if not math.isfinite(slope.sum() + curvature.sum()):
         return np.zeros_like(slope)
+    if not curvature.diagonal().all() and slope[curvature.diagonal() == 0].any():
+        return slope / FLAT  # a straight slope has no top to aim for: stride out, then halve
     bends, axes = principal_axes(curvature)
     return axes @ (slope @ axes / np.maximum(abs(bends), FLAT))
 
@@ -85,6 +88,11 @@ def halve_until_higher(
             return coef + step, reached, True
         step, promised = step / 2, promised / 2
     return coef, height, False
+
+
+def no_proof(slope: Floats, curvature: Floats) -> bool:
+    """A model may know a peak by its derivatives alone. For any other hill, `is_peak` must look."""
+    return False
 
 
 def is_peak(loglik: Hill, coef: Floats, height: float, step: Floats, curvature: Floats) -> bool:

@@ -120,7 +120,7 @@ def maximize(
     start: ArrayLike,
     *,
     derivatives: newton.Derivatives | None = None,
-    proof: Callable[[Floats, Floats], bool] | None = None,
+    proof: newton.Proof = newton.no_proof,
 ) -> Optimum:
     """Climb from `start` to a peak of `loglik`, a function of a vector of coefficients.
 
@@ -143,9 +143,8 @@ def maximize(
         path.append(coef)
         if not gained:
             break
-    proved = not gained and proof is not None and proof(slope, curvature)
-    at_peak = proved or (not gained and newton.is_peak(loglik, coef, height, step, curvature))
-    return Optimum(coef, height, np.array(path), at_peak, curvature)
+    peak = proof(slope, curvature) or newton.is_peak(loglik, coef, height, step, curvature)
+    return Optimum(coef, height, np.array(path), peak and not gained, curvature)
 
 
 # The arithmetic that the stages and the models share. These functions check nothing.

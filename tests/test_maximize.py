@@ -106,3 +106,9 @@ def test_exact_derivatives_are_used():
 def test_a_broken_function_is_named(loglik, message):
     with pytest.raises(ValueError, match=message):
         maximize(loglik, [0, 0])
+
+
+def test_long_straight_slopes_do_not_stall_the_climb(r_values):
+    loglik = hill(lemmings.lemming, lemmings.mat)
+    for start in np.random.default_rng(0).uniform(-100, 100, (400, 2)):
+        assert reaches(maximize(loglik, start), r_values["lemmings"]["coef"]), start
