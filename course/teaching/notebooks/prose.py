@@ -65,7 +65,9 @@ def relink(text: str, book: Book, page: str, notebooks: Mapping[str, str]) -> st
         target = posixpath.join("/", posixpath.dirname(page), link["file"].removesuffix(".md"))
         target = posixpath.normpath(target).lstrip("/")
         words = link["words"] or re.findall(r"^# (.+)", book.text(target), re.MULTILINE)[0]
-        return f"[{words}]({notebooks[target]})" if target in notebooks else f"{words} (in the book)"
+        return (
+            f"[{words}]({notebooks[target]})" if target in notebooks else f"{words} (in the book)"
+        )
 
     return LINK.sub(moved, text)
 
