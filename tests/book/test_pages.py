@@ -63,12 +63,17 @@ def test_every_control_changes_its_picture_by_keyboard(visit, name):
             reset.press("Enter")
             assert picture(explorer) == start
         for preset in presets:
-            for control in explorer.locator("input, select").all():
-                control.press("End")
-                control.press("ArrowUp" if control.locator("option").count() else "ArrowLeft")
-            elsewhere = picture(explorer)
-            preset.press("Enter")
-            assert picture(explorer) != elsewhere, preset.inner_text()
+            # A preset may itself lie at one end of the controls, but not at both.
+            changes = (preset_changes(explorer, preset, end) for end in ("Home", "End"))
+            assert any(changes), preset.inner_text()
+
+
+def preset_changes(explorer, preset, end):
+    for control in explorer.locator("input, select").all():
+        control.press(end)
+    before = picture(explorer)
+    preset.press("Enter")
+    return picture(explorer) != before
 
 
 @pytest.mark.needs_browser

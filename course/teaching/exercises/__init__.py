@@ -107,8 +107,14 @@ def check(function: Callable[..., Any], *, rng: np.random.Generator | int | None
 
 def is_blank(function: Callable[..., Any]) -> bool:
     """Whether a function does nothing at all, as when its body is still `...`."""
-    steps = {step.opname for step in dis.get_instructions(function)}
-    return steps <= {"RESUME", "NOP", "LOAD_CONST", "RETURN_CONST", "RETURN_VALUE"}
+
+    def nothing() -> None:
+        """Each version of Python has its own instructions for this."""
+
+    def steps(code: Callable[..., Any]) -> set[str]:
+        return {step.opname for step in dis.get_instructions(code)} - {"NOP"}
+
+    return steps(function) == steps(nothing)
 
 
 def same(got: Any, expected: Any, tolerance: float) -> bool:
