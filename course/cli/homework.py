@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
+from course.cli.book import FOLDER
 
 
 @click.group(short_help="Set homework, and mark it.")

@@ -63,10 +63,10 @@ class LikelihoodBars:
     """A panel with one bar for each observation: the chance that the guess gave its outcome."""
 
     def __init__(self, survey: Survey) -> None:
-        order = np.lexsort((-survey.y, survey.x))
+        self.order = order = np.lexsort((-survey.y, survey.x))
         spread = np.linspace(0, order.size - 1, min(order.size, MOST_BARS)).round().astype(int)
         self.rows, self.y = order[spread], survey.y[order[spread]]
-        self.places = np.arange(1, spread.size + 1)
+        places = np.arange(1, spread.size + 1)
         some = "" if spread.size == order.size else f" ({spread.size} of {order.size:,})"
         self.ax = panel(
             f"One bar for each {survey.unit}: the probability that the guess gave to its outcome",
@@ -79,9 +79,9 @@ class LikelihoodBars:
         )
         survey.mark_groups(self.ax, survey.x[self.rows])
         yes, no = survey.outcomes[::-1]
-        self.ones = Bars(self.ax, self.places[self.y == 1], color=look.LIKELIHOOD, label=yes)
+        self.ones = Bars(self.ax, places[self.y == 1], color=look.LIKELIHOOD, label=yes)
         hollow: dict[str, Any] = {"facecolor": "none", "edgecolor": look.LIKELIHOOD, "lw": 1.2}
-        self.zeros = Bars(self.ax, self.places[self.y == 0], width=0.66, label=no, **hollow)
+        self.zeros = Bars(self.ax, places[self.y == 0], width=0.66, label=no, **hollow)
         self.ax.legend(ncols=2, loc="upper center", borderaxespad=0)
 
     def marks(self, each: Floats) -> dict[Any, Any]:
@@ -108,14 +108,13 @@ def score(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     running = Line(total, color=look.LOGLIK, label="Your guess")
     end = Points(total, color=look.LOGLIK, ms=8)
     total.legend(loc="lower left")
-    order = np.lexsort((-survey.y, survey.x))
     counted = np.linspace(0, count, min(count, MOST_BARS) + 1).round().astype(int)
 
     def frame(b0: float, b1: float) -> Frame:
         eta = survey.eta(survey.x, b0, b1)
         each = bernoulli_likelihood(survey.y, plogis(eta))
         with np.errstate(divide="ignore"):
-            so_far = np.append(0, np.log(each[order]).cumsum())[counted]
+            so_far = np.append(0, np.log(each[bars.order]).cumsum())[counted]
         loglik = log_likelihood(survey.y, eta=eta)
         marks = {running: (counted, so_far), end: (count, loglik), **bars.marks(each[bars.rows])}
         product = f"{each.prod():.3g}" if loglik > -700 else "too small to store"
