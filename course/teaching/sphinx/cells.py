@@ -15,6 +15,8 @@ from course.widgets.engine.table import true_minus
 
 logger = logging.getLogger(__name__)
 
+INDEX_NAME_ROW = re.compile(r"<tr>\s*<th>([^<]+)</th>((?:\s*<th></th>)+)\s*</tr>(?=\s*</thead>)")
+
 
 def run_hidden_cells(app: Any, docname: str, source: list[str]) -> None:
     """MyST-NB would not run a removed cell before the prose that quotes it, so we remove it."""
@@ -55,10 +57,21 @@ def describe_figures(cell: nodes.Element) -> None:
     for output in cell.findall(nodes.raw):
         markup = output.astext().replace(ALT_GOES_HERE, escape(alt))
         if re.search(r'<table (border="1" class="dataframe"|id="T_)', markup):  # from pandas
-            markup = re.sub(r"<style scoped>.*?</style>", "", markup, flags=re.DOTALL)
-            markup = markup.replace("<th></th>", "<td></td>")
-            markup = f'<div class="scrolls" tabindex="0">{markup}</div>'
+            markup = f'<div class="scrolls" tabindex="0">{tidy_table(markup)}</div>'
         output[:] = [nodes.Text(markup)]
+
+
+def tidy_table(markup: str) -> str:
+    """pandas gives the index's name a row of its own. Put it over its labels, in the corner."""
+    markup = re.sub(r"<style scoped>.*?</style>", "", markup, flags=re.DOTALL)
+    if row := INDEX_NAME_ROW.search(markup):
+        above, below = markup[: row.start()], markup[row.end() :]
+        name = f'<th style="text-align: left !important">{row[1]}</th>'
+        if "<th></th>" in above:
+            markup = above.replace("<th></th>", name, 1) + below
+        else:  # the corner names the columns, as in a crosstab
+            markup = f"{above}<tr>{name}{row[2]}</tr>{below}"
+    return markup.replace("<th></th>", "<td></td>")
 
 
 def fold_solution(cell: nodes.Element) -> None:
