@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 import pytest
+from bs4 import BeautifulSoup
 
 from tests.book.pages import CHAPTERS, source
 
@@ -175,6 +176,29 @@ def test_keys(visit):
     assert "Practise" in page.inner_text(f"{SLIDE} h2")
 
 
+def test_n_opens_the_next_chapter_from_any_slide(visit):
+    page = presenting(visit(FIRST, query="present"))
+    page.keyboard.press("n")
+    page.wait_for_url("**/scoring.html?present")
+    assert "Scoring a guess" in presenting(page).inner_text(SLIDE)
+
+
+def test_output_follows_its_code_however_long_the_other_language_is(visit):
+    page = presenting(visit("book/fishers/animals", query="present#fit-the-random-slopes"))
+    for _ in ("Python", "R"):
+        code = page.locator(f"{SLIDE} .slide-code pre:visible").bounding_box()
+        output = page.locator(f"{SLIDE} .cell_output").first.bounding_box()
+        assert 0 < output["y"] - code["y"] - code["height"] < 30
+        page.keyboard.press("r")
+
+
+def test_a_table_names_its_rows_in_the_corner(visit):
+    page = presenting(visit("book/goats/comparing", query="present#which-model"))
+    headings = page.locator(f"{SLIDE} thead th")
+    assert headings.all_inner_texts() == ["model", "parameters", "aic", "delta_aic"]
+    assert headings.first.evaluate("th => getComputedStyle(th).textAlign") == "left"
+
+
 def test_an_address_can_name_the_first_section_to_show(visit):
     page = presenting(visit(FIRST, query="present#practise"))
     assert "Practise" in page.inner_text(f"{SLIDE} h2")
@@ -279,3 +303,25 @@ def test_each_plan_fills_its_time_without_gaps():
     rows = [re.findall(r"^\| (\d+)\D(\d+) \|", plan, re.M) for plan in plans]
     assert [(plan[0][0], plan[-1][1]) for plan in rows] == [("0", "50")] * 4 + [("0", "110")]
     assert all(this[1] == then[0] for plan in rows for this, then in pairwise(plan))
+
+
+def test_lectures_move_forward_and_name_only_what_is_on_their_slides(site):
+    def read(page):
+        return BeautifulSoup((site / f"{page}.html").read_text("utf-8"), "html.parser")
+
+    offers = {}  # what each section has, in the book's order
+    for chapter in CHAPTERS:
+        for section in read(chapter).select("article section section"):
+            names = [each.text for each in section.select(".explorer button, .explorer option")]
+            names += ["explorer"] * len(section.select(".explorer"))
+            names += ["vote"] * len(section.select(".question [type=radio]"))
+            offers[f"{chapter.replace('book', '..')}.html#{section['id']}"] = names
+    lectures = read("book/instructors/lectures").select("section[id^=lecture-]")
+    assert len(lectures) == 4
+    for lecture in lectures:
+        places = [list(offers).index(link["href"]) for link in lecture.select("td a")]
+        assert places and places == sorted(places)
+        for row in lecture.select("tbody tr"):
+            offered = [name.lower() for link in row.select("a") for name in offers[link["href"]]]
+            for bold in row.select("strong"):
+                assert any(name.startswith(bold.text.lower().rstrip(".")) for name in offered), bold
