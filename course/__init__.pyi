@@ -11,7 +11,7 @@ from .models.compare import aic_table as aic_table
 from .models.compare import lr_test as lr_test
 from .models.conditional import choice_probabilities as choice_probabilities
 from .models.conditional import clogit as clogit
-from .models.poisson_form import clogit_as_poisson as clogit_as_poisson
+from .models.conditional.poisson_form import clogit_as_poisson as clogit_as_poisson
 from .selection import log_rss as log_rss
 from .selection import rsf as rsf
 from .stages import bernoulli_likelihood as bernoulli_likelihood

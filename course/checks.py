@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 MAX_GRID_CELLS = 25_000_000
 MAX_GRID_WORK = 20_000_000_000  # cells times distinct values of x

@@ -16,9 +16,16 @@ from scipy.special import betaincinv, ndtr
 
 from course import checks
 from course.checks import Floats
-from course.models.columns import Groups, as_groups, as_numbers, check_spelling, quoted, read_column
+from course.models.formulas.columns import (
+    Groups,
+    as_groups,
+    as_numbers,
+    check_spelling,
+    read_column,
+)
 from course.models.intervals import critical_z
 from course.models.response import CHOSEN, looks_backwards
+from course.wording import quoted
 
 
 @dataclass(frozen=True, repr=False)

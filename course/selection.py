@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .models.binomial import BinomialFit, fit_binomial
-from .models.columns import Floats, Groups, as_table
-from .models.design import Design
-from .models.fit import Fit
-from .models.intervals import critical_z
-from .models.logistic import Logistic
-from .models.response import Response, looks_backwards
+from course.checks import Floats
+from course.models.binomial import BinomialFit, fit_binomial
+from course.models.fit import Fit
+from course.models.formulas.columns import Groups, as_table
+from course.models.formulas.design import Design
+from course.models.intervals import critical_z
+from course.models.logistic import Logistic
+from course.models.response import Response, looks_backwards
 
 
 def rsf(

@@ -11,9 +11,8 @@ from click.testing import CliRunner
 from course import clogit, datasets, glm, widgets
 from course.cli import main
 from course.widgets.coefficients import HELD, Hill
-
-from .conftest import CHROMIUM
-from .test_report_effects import survey
+from tests.conftest import CHROMIUM
+from tests.test_report_effects import survey
 
 DESIGNS = {
     "Presence and absence": ("lemmings", ["lemming ~ mat"], "The AUC is 0.845"),

@@ -11,8 +11,7 @@ import pytest
 from course import datasets
 from course.teaching.report import Study
 from course.teaching.report.r_code import r_script
-
-from .test_report_effects import survey
+from tests.test_report_effects import survey
 
 pytestmark = pytest.mark.needs_r
 

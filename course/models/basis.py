@@ -10,8 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import solve_triangular
 
-from .columns import Floats, listed
-from .design import INTERCEPT
+from course.checks import Floats
+from course.models.formulas.design import INTERCEPT
+from course.wording import listed
 
 BLOCK_CELLS = 100_000  # a block of rows this size stays in the processor's cache
 BLOCK_ROWS = 10_000  # on longer columns OpenBLAS wakes its threads, which costs more than it saves

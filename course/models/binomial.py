@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit
 
-from ..stages import binomial_kernel, log_choose
-from .columns import Floats, Integers, listed
-from .design import Design
-from .fit import Fit, check_choice
-from .logistic import Logistic, fit_logistic
-from .response import Response, read_response
+from course.checks import Floats, Integers
+from course.models.fit import Fit, check_choice
+from course.models.formulas.design import Design
+from course.models.logistic import Logistic, fit_logistic
+from course.models.response import Response, read_response
+from course.stages import binomial_kernel, log_choose
+from course.wording import listed
 
 FEW_CLUSTERS = 30
 

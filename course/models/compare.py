@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .columns import Integers
-from .fit import Fit
-from .summary import p_text
+from course.checks import Integers
+from course.models.fit import Fit
+from course.models.summary import p_text
 
 
 @dataclass(frozen=True, repr=False)

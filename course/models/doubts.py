@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .columns import Floats, Groups
-from .design import Design
+from course.checks import Floats
+from course.models.formulas.columns import Groups
+from course.models.formulas.design import Design
 
 MISSING_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
 

@@ -8,12 +8,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import chdtrc, ndtr
 
-from .basis import Basis
-from .columns import Floats, Groups, Integers, as_table, quoted
-from .design import Design
-from .doubts import doubts
-from .intervals import Likelihood, bootstrap, critical_z, profile_limits
-from .summary import Summary
+from course.checks import Floats, Integers
+from course.models.basis import Basis
+from course.models.doubts import doubts
+from course.models.formulas.columns import Groups, as_table
+from course.models.formulas.design import Design
+from course.models.intervals import Likelihood, bootstrap, critical_z, profile_limits
+from course.models.summary import Summary
+from course.wording import quoted
 
 LARGEST_PROFILE = 1e11  # a log-likelihood of this size is rounded in its fifth decimal
 

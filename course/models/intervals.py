@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import null_space
 from scipy.special import ndtri
 
-from ..stages import maximize
-from .columns import Floats
+from course.checks import Floats
+from course.stages import maximize
 
 MAX_REPLICATES = 1_000_000
 JUMPS = 8

@@ -9,15 +9,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
-from ..newton import step_to_top
-from ..results import NoPeakWarning
-from ..stages import binomial_kernel, maximize
-from .basis import Basis, cross_products, row_blocks, whiten
-from .columns import Floats, Groups, Integers, listed, quoted
-from .design import Design
-from .formula import term_label
-from .response import same_outcome
-from .separation import proves_a_peak, separating_terms
+from course.checks import Floats, Integers
+from course.models.basis import Basis, cross_products, row_blocks, whiten
+from course.models.formulas.columns import Groups
+from course.models.formulas.design import Design
+from course.models.formulas.formula import term_label
+from course.models.response import same_outcome
+from course.models.separation import proves_a_peak, separating_terms
+from course.newton import step_to_top
+from course.results import NoPeakWarning
+from course.stages import binomial_kernel, maximize
+from course.wording import listed, quoted
 
 WARM_START_ROWS = 15_000
 SAMPLE_EVERY = 13  # falls in step with few designs

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.linalg.lapack import dsyevd
 
-from .columns import Floats
-from .design import INTERCEPT
+from course.checks import Floats
+from course.models.formulas.design import INTERCEPT
 
 SLACK = 1e-9
 ROWS_A_ROUND = 500

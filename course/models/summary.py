@@ -8,7 +8,7 @@ from textwrap import fill
 import numpy as np
 import pandas as pd
 
-from .columns import Floats
+from course.checks import Floats
 
 STARS = {0.001: "***", 0.01: "**", 0.05: "*", 0.1: "."}
 LEGEND = "Signif. codes:  0 '***' 0.001 '**' 0.01 '*' 0.05 '.' 0.1 ' ' 1"

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 
 from course.checks import Floats
 from course.models.binomial import BinomialFit
-from course.models.columns import Groups, label, listed, quoted, suggestion
 from course.models.fit import Fit
+from course.models.formulas.columns import Groups, label
 from course.plots import look
 from course.selection import SelectionFit
+from course.wording import listed, quoted, suggestion
 
 MANY_ROWS = 2_000  # more dots than this are stored as pixels, to keep an SVG small
 

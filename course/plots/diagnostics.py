@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from course import evaluate
 from course.models.binomial import BinomialFit
-from course.models.columns import Groups, read_column
+from course.models.formulas.columns import Groups, read_column
 from course.models.intervals import critical_z
 from course.plots import look
 

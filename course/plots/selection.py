@@ -6,10 +6,11 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from course import selection
-from course.models.columns import Groups, as_table, label, quoted
 from course.models.fit import Fit
+from course.models.formulas.columns import Groups, as_table, label
 from course.plots import look
 from course.plots.stamp import stamp
+from course.wording import quoted
 
 DASHES = ("-", "--", ":", "-.", (0, (6, 1, 1, 1, 1, 1)), (0, (8, 2)))
 MARKERS = "os^Dvp"

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from course.checks import Floats
+from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.fit import Fit
 from course.models.intervals import critical_z
-from course.models.random_slopes import RandomSlopesFit
 from course.plots import look
 from course.plots.surface import heatmap
 from course.results import Grid
 from course.stages import maximize
 from course.widgets.engine import Bars, Explorer, Frame, Label, Line, Menu, Points, Slider, panel
+from course.wording import shortened
 
 REACH = 4  # standard errors each way
 MOST_BARS = 6
@@ -219,11 +220,6 @@ def coefficient_map(hill: Hill) -> tuple[Explorer, list[int]]:
     ]
     presets = {"Best fit": {"across": centre[0], "up": centre[1]}}
     return Explorer([ax], sliders, frame, presets=presets, drag={ax: ("across", "up")}), pair
-
-
-def shortened(name: str, width: int = 30) -> str:
-    """A long name without its middle, as names most often differ at their ends."""
-    return name if len(name) <= width else f"{name[: width // 2 - 1]}…{name[-width // 2 :]}"
 
 
 def _beside(value: float, se: float) -> str:

@@ -13,8 +13,8 @@ from matplotlib.colors import Normalize
 from matplotlib.ticker import MaxNLocator
 
 from course.checks import Floats
-from course.models.columns import column, listed
 from course.models.fit import Fit, Seed
+from course.models.formulas.columns import column
 from course.plots import look
 from course.plots.selection import MARKERS, is_category
 from course.plots.stamp import stamp
@@ -32,6 +32,7 @@ from course.widgets.engine import (
     panel,
 )
 from course.widgets.engine.controls import tidy
+from course.wording import listed
 
 SIZES = [100, 300, 1_000, 3_000, 10_000, 30_000, 100_000, 300_000, 1_000_000]
 DRAWS = 5

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from course import checks, plots
 from course.models.conditional import choice_probabilities, clogit
-from course.models.poisson_form import PoissonFit, clogit_as_poisson
+from course.models.conditional.poisson_form import PoissonFit, clogit_as_poisson
 from course.plots import look
 from course.stages import linear_predictor
 from course.widgets.engine import Bars, Explorer, Frame, Label, Menu, Points, Slider, panel

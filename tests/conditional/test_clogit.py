@@ -9,10 +9,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import chi2
 
 from course import aic_table, clogit, glm, log_rss, lr_test, maximize
-from course.models import conditional_model
 from course.models.conditional import StrataWarning, choice_probabilities
-
-from .steps import random_steps
+from course.models.conditional import model as conditional_model
+from tests.conditional.steps import random_steps
 
 pytestmark = pytest.mark.filterwarnings("error")
 seeds, most_cases = st.integers(0, 10_000), st.integers(1, 3)

@@ -9,11 +9,10 @@ from numpy.testing import assert_allclose
 from scipy.special import gammaln
 
 from course.models.conditional import choice_probabilities
-from course.models.conditional_likelihood import OneCase, SeveralCases, conditional_likelihood
-from course.models.conditional_sets import MatchedSets
-from course.models.strata import Strata
-
-from .steps import assert_exact_derivatives, enumerated, random_steps
+from course.models.conditional.likelihood import OneCase, SeveralCases, conditional_likelihood
+from course.models.conditional.sets import MatchedSets
+from course.models.conditional.strata import Strata
+from tests.conditional.steps import assert_exact_derivatives, enumerated, random_steps
 
 seeds = st.integers(0, 10_000)
 

@@ -12,10 +12,9 @@ from numpy.testing import assert_allclose
 from scipy.stats import poisson
 
 from course import aic_table, clogit, clogit_as_poisson
-from course.models.conditional_sets import MatchedSets
-from course.models.poisson_form import Poisson
-
-from .steps import assert_exact_derivatives, random_steps
+from course.models.conditional.poisson_form import Poisson
+from course.models.conditional.sets import MatchedSets
+from tests.conditional.steps import assert_exact_derivatives, random_steps
 
 pytestmark = pytest.mark.filterwarnings("error")
 STEPS = random_steps(4, n_strata=100)

@@ -10,11 +10,10 @@ from scipy.special import logsumexp
 from scipy.stats import chi2, norm
 
 from course import clogit, datasets, lr_test
-from course.models.conditional_sets import MatchedSets
-from course.models.laplace import Laplace
-from course.models.random_slopes_terms import RandomTerms
-
-from .steps import assert_exact_derivatives, random_steps
+from course.models.conditional.laplace import Laplace
+from course.models.conditional.random_terms import RandomTerms
+from course.models.conditional.sets import MatchedSets
+from tests.conditional.steps import assert_exact_derivatives, random_steps
 
 pytestmark = pytest.mark.filterwarnings("error")
 ONE = "y ~ x + z + (0 + x | animal)"

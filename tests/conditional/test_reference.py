@@ -12,8 +12,7 @@ from numpy.testing import assert_allclose
 
 from course import clogit, clogit_as_poisson, datasets, read_table
 from course.models.conditional import StrataWarning
-
-from .steps import random_steps
+from tests.conditional.steps import random_steps
 
 CASES = Path(__file__).parents[1] / "cases"
 CLOGIT_CASES = [c for c in json.loads((CASES / "cases.json").read_text()) if c["kind"] == "clogit"]

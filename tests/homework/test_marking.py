@@ -18,8 +18,7 @@ from nbclient import NotebookClient
 from course.cli import main
 from course.teaching.homework import submissions
 from course.teaching.homework.sheet import read_sheet
-
-from .students import SOLUTIONS, Homework, cell, right, table
+from tests.homework.students import SOLUTIONS, Homework, cell, right, table
 
 
 @pytest.fixture

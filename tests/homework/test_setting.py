@@ -17,8 +17,7 @@ from course.teaching.homework.folder import read_keys
 from course.teaching.homework.roster import Person, read_roster
 from course.teaching.homework.setting import _file_name
 from course.teaching.homework.survey import agrees, draw
-
-from .students import Homework, right, table
+from tests.homework.students import Homework, right, table
 
 
 @settings(max_examples=25)

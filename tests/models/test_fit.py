@@ -8,8 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from course import aic_table, glm, lr_test
-
-from .test_glm_properties import survey
+from tests.models.test_glm_properties import survey
 
 TABLE = survey(3)
 FROGS = {"present": [1] * 7 + [0] * 3 + [1] * 6 + [0] * 4, "size": ["a small"] * 10 + ["big"] * 10}

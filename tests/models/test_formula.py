@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from course.models.design import Design
-from course.models.formula import parse_formula, term_label
+from course.models.formulas.design import Design
+from course.models.formulas.formula import parse_formula, term_label
 
 
 @pytest.fixture

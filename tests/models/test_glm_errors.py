@@ -6,8 +6,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from course import glm
-
-from .test_glm_properties import assert_same_estimates, survey
+from tests.models.test_glm_properties import assert_same_estimates, survey
 
 TABLE = survey(1)
 

@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ._advice import explain_difference, explain_error
+from course.teaching.exercises._advice import explain_difference, explain_error
 
 TRIES = 5
 

@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from .sheet import FORMAT
-from .survey import Question, Survey
+from course.teaching.homework.sheet import FORMAT
+from course.teaching.homework.survey import Question, Survey
 
 HAND_OUT = "hand-out"
 KEYS = Path("keys", "keys.json")

@@ -7,10 +7,17 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from .folder import MARKED, Student, counted, read_keys, write_table, write_whole
-from .sheet import Sheet
-from .submissions import Register, Submission, find_submissions, is_notebook
-from .survey import Question, agrees
+from course.teaching.homework.folder import (
+    MARKED,
+    Student,
+    counted,
+    read_keys,
+    write_table,
+    write_whole,
+)
+from course.teaching.homework.sheet import Sheet
+from course.teaching.homework.submissions import Register, Submission, find_submissions, is_notebook
+from course.teaching.homework.survey import Question, agrees
 
 NEAR = 0.05
 BORROWED = 5  # so many wrong answers are not all right for one classmate by chance

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from .folder import (
+from course.teaching.homework.folder import (
     ANSWERS,
     HAND_OUT,
     KEYS,
@@ -22,9 +22,9 @@ from .folder import (
     write_table,
     write_whole,
 )
-from .roster import Person, read_roster, words
-from .sheet import FORMAT, cell_id
-from .survey import STORY, draw
+from course.teaching.homework.roster import Person, read_roster, words
+from course.teaching.homework.sheet import FORMAT, cell_id
+from course.teaching.homework.survey import STORY, draw
 
 INSTRUCTIONS = """\
 1. Run the cell below. It holds your survey.

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from .folder import HAND_OUT, KEYS, MARKED, Student
-from .roster import words
-from .sheet import Sheet, find_code, read_sheet
+from course.teaching.homework.folder import HAND_OUT, KEYS, MARKED, Student
+from course.teaching.homework.roster import words
+from course.teaching.homework.sheet import Sheet, find_code, read_sheet
 
 MAX_BYTES = 50_000_000  # one notebook, or one student's own zip
 MAX_ZIP_DEPTH = 3

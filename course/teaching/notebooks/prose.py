@@ -29,7 +29,7 @@ def expressions(text: str) -> list[str]:
 
 def fill(text: str, values: Iterator[str]) -> str:
     """Put the next value in place of each `{eval}`, as text that cannot be taken for markup."""
-    from course.widgets.engine.table import true_minus
+    from course.wording import true_minus
 
     return EVAL.sub(lambda _: MARKUP.sub(r"\\\g<0>", true_minus(next(values))), text)
 

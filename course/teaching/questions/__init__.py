@@ -8,7 +8,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 
 from course.widgets.engine.explorer import building_book
-from course.widgets.engine.table import true_minus
+from course.wording import true_minus
 
 SCRIPT, STYLE = (
     Path(__file__).with_name(name).read_text("utf-8") for name in ("question.js", "question.css")

@@ -6,8 +6,8 @@ import pandas as pd
 from course import evaluate
 from course.models.binomial import BinomialFit
 from course.models.conditional import ConditionalFit
+from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.fit import Fit
-from course.models.random_slopes import RandomSlopesFit
 from course.models.response import binary_response
 from course.plots import diagnostics, look
 from course.plots.curves import MANY_ROWS

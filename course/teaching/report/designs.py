@@ -4,9 +4,9 @@ from typing import Literal
 
 import numpy as np
 
-from course.models.columns import Groups
 from course.models.conditional import ConditionalFit
 from course.models.fit import Fit
+from course.models.formulas.columns import Groups
 from course.selection import SelectionFit
 
 Kind = Literal["presence", "proportions", "selection", "matched"]

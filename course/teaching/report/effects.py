@@ -14,15 +14,16 @@ from textwrap import fill
 
 import numpy as np
 
+from course.checks import Floats
 from course.models.binomial import BinomialFit
-from course.models.columns import Floats, listed
 from course.models.conditional import ConditionalFit
+from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.doubts import stray_codes
 from course.models.fit import LARGEST_PROFILE, Fit
 from course.models.intervals import critical_z, profile_limits
-from course.models.random_slopes import RandomSlopesFit
 from course.teaching.report.designs import kind_of, what_is_multiplied
 from course.teaching.report.predictors import Place, Predictor, Predictors, rounded, where
+from course.wording import listed
 
 MOST_SETTINGS = 12
 PROFILE_WORK = 10_000_000  # cells of the design times comparisons; about a second

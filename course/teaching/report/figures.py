@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator
 
-from course.models.columns import Floats
+from course.checks import Floats
 from course.models.fit import Fit
 from course.models.intervals import critical_z
 from course.plots import look
@@ -17,8 +17,8 @@ from course.plots.svg import inline_svg
 from course.stages import plogis
 from course.teaching.report.designs import kind_of
 from course.teaching.report.predictors import Predictor, Predictors, where
-from course.widgets.coefficients import shortened
 from course.widgets.engine.panels import figure_of, panel
+from course.wording import shortened
 
 MOST_LEVELS = 40
 LONGEST_LABEL = 22

@@ -13,9 +13,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from course.models.columns import Floats, Groups, Integers, listed
-from course.models.design import Design
-from course.models.syntax import Node
+from course.checks import Floats, Integers
+from course.models.formulas.columns import Groups
+from course.models.formulas.design import Design
+from course.models.formulas.syntax import Node
+from course.wording import listed
 
 FACTORS = {"factor", "as.factor", "ordered", "relevel"}
 MOST_VALUES = 400

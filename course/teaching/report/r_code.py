@@ -6,11 +6,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from course.models.columns import NUMBER, Groups, read_column
 from course.models.conditional import ConditionalFit
 from course.models.fit import Fit
-from course.models.functions import is_flag
-from course.models.syntax import UNSPACED, Node, name_node, parse
+from course.models.formulas.calls import is_flag
+from course.models.formulas.columns import NUMBER, Groups, read_column
+from course.models.formulas.syntax import UNSPACED, Node, name_node, parse
 from course.tables import R_SUFFIXES
 from course.teaching.report.study import Study
 

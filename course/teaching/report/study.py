@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from course.models.binomial import glm
-from course.models.columns import listed
 from course.models.conditional import clogit
 from course.models.fit import Fit
-from course.models.formula import parse_formula
+from course.models.formulas.formula import parse_formula
 from course.selection import rsf
 from course.tables import read_table
 from course.teaching.report.effects import describe
+from course.wording import listed
 
 SIGNATURE = '<!doctype html>\n<!-- A report by "course fit", which may replace it. -->'
 KEYWORD = re.compile(

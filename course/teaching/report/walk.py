@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from course.checks import Floats, Integers
 from course.models.binomial import BinomialFit
-from course.models.columns import Floats, Integers, label
 from course.models.conditional import ConditionalFit
-from course.models.conditional_likelihood import conditional_likelihood
+from course.models.conditional.likelihood import conditional_likelihood
+from course.models.conditional.strata import Strata
 from course.models.fit import Fit
+from course.models.formulas.columns import label
 from course.models.response import binary_response
-from course.models.strata import Strata
 from course.plots import look
 from course.stages import dbinom, plogis
 from course.teaching.report.designs import kind_of

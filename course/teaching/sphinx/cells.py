@@ -11,7 +11,7 @@ from sphinx_design.shared import create_component
 
 from course.teaching.exercises import blank
 from course.teaching.kernel import ALT_GOES_HERE
-from course.widgets.engine.table import true_minus
+from course.wording import true_minus
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,6 @@ A block is stored only along the controls that it depends on: its stride is 0 fo
 import itertools
 import json
 import math
-import re
 import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -22,6 +21,7 @@ from numpy.typing import NDArray
 
 from course.checks import Floats
 from course.widgets.engine.marks import Mark
+from course.wording import true_minus
 
 Frame = tuple[Mapping[Any, Any], Mapping[str, str]]
 
@@ -90,8 +90,3 @@ def squeeze(values: NDArray[Any], sizes: list[int]) -> tuple[NDArray[Any], list[
     kept = cube.shape[:-1]
     strides = [math.prod(kept[axis + 1 :]) * (size > 1) for axis, size in enumerate(kept)]
     return cube.reshape(math.prod(kept), values.shape[1]), strides
-
-
-def true_minus(text: str) -> str:
-    """Write -1.5 as −1.5, as the axes do."""
-    return re.sub(r"(?<![\w.])-(?=\d|inf\b)", "−", text)

@@ -9,22 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .calls import FALSE, TRUE, Call, Value, is_flag
-from .calls import MAX_RANGE as MAX_RANGE
-from .columns import (
+from course.checks import Floats
+from course.models.formulas.calls import FALSE, TRUE, Call, Value, is_flag
+from course.models.formulas.columns import (
     DATE,
-    Floats,
     Groups,
     as_groups,
     check_spelling,
-    listed,
     logical,
-    quoted,
     read_column,
-    suggestion,
 )
-from .functions import FUNCTIONS, seq
-from .syntax import Node, name_node
+from course.models.formulas.functions import FUNCTIONS, seq
+from course.models.formulas.syntax import Node, name_node
+from course.wording import listed, quoted, suggestion
 
 CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
 CONSTANTS |= {"True": TRUE, "False": FALSE, "pi": np.array(np.pi), "Inf": np.array(np.inf)}

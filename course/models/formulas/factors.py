@@ -5,8 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .calls import FALSE, MAX_RANGE, TRUE, Call, Value, is_flag
-from .columns import Floats, Groups, in_dictionary_order, quoted
+from course.checks import Floats
+from course.models.formulas.calls import FALSE, MAX_RANGE, TRUE, Call, Value, is_flag
+from course.models.formulas.columns import Groups, in_dictionary_order
+from course.wording import quoted
 
 
 def factor(

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 from formulaic.transforms.contrasts import PolyContrasts
 
-from .columns import Floats, Groups
-from .syntax import Node
+from course.checks import Floats
+from course.models.formulas.columns import Groups
+from course.models.formulas.syntax import Node
 
 
 def coded_in_full(

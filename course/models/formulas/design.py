@@ -9,23 +9,21 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .coding import coded_in_full, columns_of, interact, suffixes
-from .columns import (
-    Flags,
-    Floats,
+from course.checks import Flags, Floats, Integers
+from course.models.formulas.coding import coded_in_full, columns_of, interact, suffixes
+from course.models.formulas.columns import (
     Groups,
-    Integers,
     as_numbers,
     as_table,
     check_not_numbers,
     column,
     group_codes,
-    listed,
     row_name,
 )
-from .formula import MAX_COLUMNS, Formula, parse_formula, term_label
-from .syntax import Node, name_node
-from .variables import Variables
+from course.models.formulas.formula import MAX_COLUMNS, Formula, parse_formula, term_label
+from course.models.formulas.syntax import Node, name_node
+from course.models.formulas.variables import Variables
+from course.wording import listed
 
 MAX_CELLS = 250_000_000
 MAX_ORDERED_LEVELS = 20  # beyond this, polynomial contrasts lose their digits

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .columns import Floats
-from .conditional_likelihood import Moments
-from .conditional_model import ALL, Model
-from .strata import Strata
+from course.checks import Floats
+from course.models.conditional.likelihood import Moments
+from course.models.conditional.model import ALL, Model
+from course.models.conditional.strata import Strata
 
 # Steps for differences of exact derivatives. Every column has a spread near 1.
 NUDGE = 1e-6

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from formulaic.parser import DefaultOperatorResolver
 from formulaic.parser.types import Factor, OrderedSet, Term
 
-from .syntax import Node, name_node, parse
+from course.models.formulas.syntax import Node, name_node, parse
 
 MAX_COLUMNS = 1_000
 MAX_PRODUCTS = 50_000

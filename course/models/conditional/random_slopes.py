@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .columns import Floats, listed, quoted
-from .conditional_fit import ConditionalFit
-from .conditional_model import Model, Peak, Profiled, climb
-from .laplace import Laplace
-from .random_slopes_terms import RandomTerms
+from course.checks import Floats
+from course.models.conditional.fit import ConditionalFit
+from course.models.conditional.laplace import Laplace
+from course.models.conditional.model import Model, Peak, Profiled, climb
+from course.models.conditional.random_terms import RandomTerms
+from course.wording import listed, quoted
 
 # These SDs are in working units: log-odds for a typical difference within a stratum.
 HUGE_SD = 5

@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from .columns import Floats, Integers, label, listed, quoted
-from .conditional_sets import MatchedSets
-from .design import Design
-from .formula import RandomTerm
-from .strata import Strata
+from course.checks import Floats, Integers
+from course.models.conditional.sets import MatchedSets
+from course.models.conditional.strata import Strata
+from course.models.formulas.columns import label
+from course.models.formulas.design import Design
+from course.models.formulas.formula import RandomTerm
+from course.wording import listed, quoted
 
 MAX_SLOPES = 20
 PROPORTIONAL = 1 - 1e-10  # the squared cosine between two columns that are multiples of each other

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .columns import Floats, Groups, as_groups, as_numbers, label, logical
+from course.checks import Floats
+from course.models.formulas.columns import Groups, as_groups, as_numbers, label, logical
 
 MAX_RANGE = 1_000
 

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, comb, expit, logit
 
-from .columns import Floats, Integers, as_table, group_codes
-from .conditional_likelihood import choice_probabilities
-from .conditional_model import Model, Peak, Profiled
-from .conditional_sets import MatchedSets
-from .fit import Fit, check_choice
-from .intervals import critical_z
-from .strata import Strata
+from course.checks import Floats, Integers
+from course.models.conditional.likelihood import choice_probabilities
+from course.models.conditional.model import Model, Peak, Profiled
+from course.models.conditional.sets import MatchedSets
+from course.models.conditional.strata import Strata
+from course.models.fit import Fit, check_choice
+from course.models.formulas.columns import as_table, group_codes
+from course.models.intervals import critical_z
 
 
 class ConditionalFit(Fit):

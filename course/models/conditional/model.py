@@ -9,12 +9,12 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
-from ..results import NoPeakWarning
-from ..stages import maximize
-from .columns import Floats, Integers
-from .conditional_likelihood import StratumLikelihood, conditional_likelihood
-from .separation import is_separated, proves_a_peak
-from .strata import Strata
+from course.checks import Floats, Integers
+from course.models.conditional.likelihood import StratumLikelihood, conditional_likelihood
+from course.models.conditional.strata import Strata
+from course.models.separation import is_separated, proves_a_peak
+from course.results import NoPeakWarning
+from course.stages import maximize
 
 ALL = slice(None)
 WARM_START_STRATA = 5_000

@@ -1,6 +1,5 @@
 """A table's columns as a formula sees them: numbers, or groups with named levels."""
 
-import difflib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
@@ -9,13 +8,10 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ..checks import Floats as Floats
-from .syntax import number_text
-
-Integers = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+from course.checks import Flags, Floats, Integers
+from course.models.formulas.syntax import number_text
+from course.wording import listed, quoted, squashed, suggestion
 
 FEW_LEVELS = 10  # text with more distinct numbers than this is a measurement, not a set of codes
 NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
@@ -223,16 +219,12 @@ def check_spelling(name: str, levels: Iterable[str], remedy: str) -> None:
     """Refuse levels that differ only by case or spacing."""
     first: dict[str, str] = {}
     for level in levels:
-        if (twin := first.setdefault(_squashed(level), level)) != level:
+        if (twin := first.setdefault(squashed(level), level)) != level:
             raise ValueError(
                 f"{name} has the levels {twin!r} and {level!r}, which differ only by case or "
                 f"spacing. If they are one group, spell them alike, as with data[{name!r}] = "
                 f"data[{name!r}].str.strip().str.lower(). If they are not, {remedy}."
             )
-
-
-def _squashed(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def group_codes(table: pd.DataFrame, names: Sequence[str]) -> Integers:
@@ -252,25 +244,7 @@ def group_codes(table: pd.DataFrame, names: Sequence[str]) -> Integers:
     return codes
 
 
-def suggestion(name: str, known: Iterable[str]) -> str:
-    by_squashed = {_squashed(option): option for option in known}
-    nearest = difflib.get_close_matches(_squashed(name), by_squashed, n=1)
-    return f" Did you mean {by_squashed[nearest[0]]!r}?" if nearest else ""
-
-
 def row_name(flags: Flags, positions: Integers | None = None) -> str:
     """The first flagged row, counted from 1 as in R."""
     first = int(np.argmax(flags))
     return f"data row {(first if positions is None else positions[first]) + 1}"
-
-
-def listed(items: Iterable[str], joiner: str = "and", limit: int = 8) -> str:
-    """Words joined for a sentence: "a, b and c"."""
-    words = list(items)
-    if len(words) > limit:
-        words[limit:] = [f"{len(words) - limit:,} more"]
-    return f" {joiner} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
-
-
-def quoted(items: Iterable[str], joiner: str = "and", limit: int = 8) -> str:
-    return listed(map(repr, items), joiner, limit)

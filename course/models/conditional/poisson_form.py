@@ -17,14 +17,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import wrightomega
 
-from .columns import Floats
-from .conditional_fit import ConditionalFit
-from .conditional_likelihood import Columns, Moments, choice_probabilities
-from .conditional_model import Model, Peak, climb
-from .conditional_sets import MatchedSets
-from .random_slopes import fit_random_slopes
-from .random_slopes_terms import RandomTerms
-from .strata import Strata
+from course.checks import Floats
+from course.models.conditional.fit import ConditionalFit
+from course.models.conditional.likelihood import Columns, Moments, choice_probabilities
+from course.models.conditional.model import Model, Peak, climb
+from course.models.conditional.random_slopes import fit_random_slopes
+from course.models.conditional.random_terms import RandomTerms
+from course.models.conditional.sets import MatchedSets
+from course.models.conditional.strata import Strata
 
 USUAL_VARIANCE = 1e6
 SMALLEST_VARIANCE = 1e-12

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit, logit
 
-from .columns import Floats
-from .strata import Strata, numbers_in_strata
+from course.checks import Floats
+from course.models.conditional.strata import Strata, numbers_in_strata
 
 Columns = Sequence[Floats] | Floats  # one column of a design in each row
 Complexes = NDArray[np.complex128]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from .columns import Flags, Floats, Integers
+from course.checks import Flags, Floats, Integers
 
 
 class Strata:

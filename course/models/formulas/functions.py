@@ -13,10 +13,11 @@ import pandas as pd
 from formulaic.transforms import poly as orthogonal_polynomials
 from scipy import special
 
-from .calls import FALSE, MAX_RANGE, ONE, TRUE, ZERO, Call, Value
-from .calls import is_flag as is_flag
-from .columns import Floats, Groups, in_dictionary_order, logical, quoted
-from .factors import as_character, cut, factor, interaction, ordered, relevel
+from course.checks import Floats
+from course.models.formulas.calls import FALSE, MAX_RANGE, ONE, TRUE, ZERO, Call, Value, is_flag
+from course.models.formulas.columns import Groups, in_dictionary_order, logical
+from course.models.formulas.factors import as_character, cut, factor, interaction, ordered, relevel
+from course.wording import quoted
 
 MAX_DEGREE = 20
 QUARTILES = tuple(map(np.array, np.linspace(0, 1, 5)))

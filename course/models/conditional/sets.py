@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .basis import COLLINEAR, Basis, whiten
-from .columns import Flags, Floats, Groups, Integers, listed, quoted
-from .conditional_model import Model, Peak
-from .design import Design
-from .response import CHOSEN, binary_response
-from .separation import separating_terms
-from .strata import Strata
+from course.checks import Flags, Floats, Integers
+from course.models.basis import COLLINEAR, Basis, whiten
+from course.models.conditional.model import Model, Peak
+from course.models.conditional.strata import Strata
+from course.models.formulas.columns import Groups
+from course.models.formulas.design import Design
+from course.models.response import CHOSEN, binary_response
+from course.models.separation import separating_terms
+from course.wording import listed, quoted
 
 
 class StrataWarning(UserWarning):

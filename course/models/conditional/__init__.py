@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-from .conditional_fit import ConditionalFit
-from .conditional_likelihood import choice_probabilities
-from .conditional_sets import MatchedSets, StrataWarning
-from .random_slopes import fit_random_slopes
-from .random_slopes_terms import RandomTerms
+from course.models.conditional.fit import ConditionalFit
+from course.models.conditional.likelihood import choice_probabilities
+from course.models.conditional.random_slopes import fit_random_slopes
+from course.models.conditional.random_terms import RandomTerms
+from course.models.conditional.sets import MatchedSets, StrataWarning
 
 __all__ = ["ConditionalFit", "StrataWarning", "choice_probabilities", "clogit"]
 
