@@ -16,10 +16,18 @@ from course.checks import Floats
 
 Hill = Callable[[Floats], float]
 Derivatives = Callable[[Floats], tuple[Floats, Floats]]
-Proof = Callable[[Floats, Floats], bool]
 
 MAX_STEPS = 200
 FLAT = 1e-13  # a bend this small beside the others is lost in rounding
+
+
+class Provable:
+    """A model's own hill. It may prove that a last step ends on the peak, which saves looking."""
+
+    proved = False
+
+    def prove(self, step: Floats) -> bool:
+        raise NotImplementedError
 
 
 def starting_point(loglik: Hill, start: ArrayLike) -> tuple[Floats, float]:
@@ -79,6 +87,8 @@ def halve_until_higher(
     """
     rounding = 1e-15 * max(1, abs(height))
     if promised <= 100 * rounding:  # too small a gain to see, but the last digits come free
+        if isinstance(loglik, Provable) and loglik.prove(step):
+            return coef + step, height + promised, False
         last = height_at(loglik, coef + step)
         safe = last >= height - 1000 * rounding
         return (coef + step, last, False) if safe else (coef, height, False)
@@ -90,17 +100,14 @@ def halve_until_higher(
     return coef, height, False
 
 
-def no_proof(slope: Floats, curvature: Floats) -> bool:
-    """A model may know a peak by its derivatives alone. For any other hill, `is_peak` must look."""
-    return False
-
-
 def is_peak(loglik: Hill, coef: Floats, height: float, step: Floats, curvature: Floats) -> bool:
     """Whether the ground falls away on both sides, by about as much as its curvature says.
 
     Level ground alone proves nothing: a plateau, a saddle and a flat ridge are level too. They
     give themselves away along the last step, or along the flattest axis.
     """
+    if isinstance(loglik, Provable) and loglik.proved:
+        return True
     if not np.isfinite(curvature).all():
         return False
     bends, axes = principal_axes(curvature)

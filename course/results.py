@@ -20,6 +20,11 @@ class NoPeakWarning(UserWarning):
     """A search ended somewhere that is not known to be a peak."""
 
 
+def without_peak_warnings() -> "warnings.catch_warnings[None]":
+    """For a `with` block that looks at `converged` or `on_edge` itself, or has no need of them."""
+    return warnings.catch_warnings(action="ignore", category=NoPeakWarning)
+
+
 class Best(NamedTuple):
     """The highest cell of a grid."""
 

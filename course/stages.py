@@ -120,12 +120,10 @@ def maximize(
     start: ArrayLike,
     *,
     derivatives: newton.Derivatives | None = None,
-    proof: newton.Proof = newton.no_proof,
 ) -> Optimum:
     """Climb from `start` to a peak of `loglik`, a function of a vector of coefficients.
 
     `derivatives(coef)` may return the exact gradient and Hessian; otherwise they are measured.
-    `proof(slope, curvature)` may prove the top a peak; failing that, the ground there is tested.
     Where there is no peak, the result's `converged` is False and a warning says so.
 
     >>> peak = maximize(lambda b: log_likelihood([1, 1, 0], eta=b[0]), start=[0])
@@ -143,8 +141,8 @@ def maximize(
         path.append(coef)
         if not gained:
             break
-    peak = proof(slope, curvature) or newton.is_peak(loglik, coef, height, step, curvature)
-    return Optimum(coef, height, np.array(path), peak and not gained, curvature)
+    converged = not gained and newton.is_peak(loglik, coef, height, step, curvature)
+    return Optimum(coef, height, np.array(path), converged, curvature)
 
 
 # The arithmetic that the stages and the models share. These functions check nothing.

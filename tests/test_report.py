@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 from course import clogit, datasets, glm, widgets
 from course.cli import main
-from course.widgets.coefficients import HELD, Hill
+from course.models.hill import Hill
+from course.widgets.coefficients import HELD
 from tests.conftest import CHROMIUM
 from tests.test_report_effects import survey
 

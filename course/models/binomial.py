@@ -56,7 +56,9 @@ class BinomialFit(Fit):
             successes, failures = successes * response.weights, failures * response.weights
         basis, likelihood, summit = fit_logistic(design, successes, failures)
         peak, counted = summit.coef, successes + failures > 0
-        covariance = np.asarray(np.linalg.inv(-summit.hessian), float)
+        # The climb's last curvature is good to about seven figures. On few rows, the rest are cheap.
+        hessian = summit.hessian if likelihood.blocks else likelihood.derivatives(peak)[1]
+        covariance = np.asarray(np.linalg.inv(-hessian), float)
         self._clusters: Integers | None = None
         if cluster := keywords.get("cluster"):
             self._clusters = design.groups([cluster])

@@ -10,10 +10,11 @@ from scipy.special import chdtrc, ndtr
 
 from course.checks import Floats, Integers
 from course.models.basis import Basis
+from course.models.climbing import Likelihood
 from course.models.doubts import doubts
 from course.models.formulas.columns import Groups, as_table
 from course.models.formulas.design import Design
-from course.models.intervals import Likelihood, bootstrap, critical_z, profile_limits
+from course.models.intervals import bootstrap, critical_z, profile_limits
 from course.models.summary import Summary
 from course.wording import quoted
 
@@ -150,26 +151,9 @@ class Fit:
         `method` is "profile" (the default wherever it is valid), "wald" or "bootstrap". The
         result's `attrs` hold the method and, for the bootstrap, the number of `failed` replicates.
         """
-        z, objection = critical_z(level), self._why_no_profile()
-        if method != "wald" and abs(self.loglik - self._loglik_constant) > LARGEST_PROFILE:
-            objection = "The counts or weights are so large that rounding hides a fall of 2."
-        method = method or ("wald" if objection else "profile")
-        check_choice("method", method, ["profile", "wald", "bootstrap"])
-        to_user = self._basis.to_user
-        attrs: dict[Any, Any] = {"method": method}
-        if method == "wald":
-            limits = (to_user @ self._peak)[:, None] + np.outer(self.se, [-z, z])
-        elif method == "bootstrap":
-            generator = np.random.default_rng(rng)
-            estimates, attrs["failed"] = bootstrap(lambda: self._replicate(generator), replicates)
-            limits = np.quantile(estimates @ to_user.T, [(1 - level) / 2, (1 + level) / 2], 0).T
-        elif objection:
-            raise ValueError(f"{objection} Use method='wald' or method='bootstrap'.")
-        else:
-            limits = profile_limits(self._likelihood, self._peak, to_user, z)
-        table = pd.DataFrame(limits, self._terms, ["lower", "upper"])
-        table.attrs = attrs
-        return table
+        limits = self._limits(self._basis.to_user, level, method, replicates, rng)
+        limits.index = self._terms
+        return limits
 
     def odds_ratios(self, level: float = 0.95, **how: Any) -> pd.DataFrame:
         """What one more unit of each column multiplies the odds by, with limits as in `confint`.
@@ -211,8 +195,46 @@ class Fit:
 
     def linear_combination(self, matrix: ArrayLike) -> tuple[Floats, Floats]:
         """`matrix @ coef` and its standard errors, without losing digits to large columns."""
-        working = self._basis.transform(np.atleast_2d(np.asarray(matrix, float)))
+        working = self._working(matrix)
         return working @ self._peak, self._standard_errors(working)
+
+    def linear_combination_limits(
+        self, matrix: ArrayLike, level: float = 0.95, **how: Any
+    ) -> pd.DataFrame:
+        """Limits for each row of `matrix @ coef`, with the same choices as `confint`."""
+        return self._limits(self._working(matrix), level, **how)
+
+    def _working(self, matrix: ArrayLike) -> Floats:
+        return self._basis.transform(np.atleast_2d(np.asarray(matrix, float)))
+
+    def _limits(
+        self,
+        rows: Floats,
+        level: float,
+        method: str | None = None,
+        replicates: int = 1000,
+        rng: Seed = None,
+    ) -> pd.DataFrame:
+        """Limits for combinations of the working coefficients, one for each row."""
+        z, objection = critical_z(level), self._why_no_profile()
+        if method != "wald" and abs(self.loglik - self._loglik_constant) > LARGEST_PROFILE:
+            objection = "The counts or weights are so large that rounding hides a fall of 2."
+        method = method or ("wald" if objection else "profile")
+        check_choice("method", method, ["profile", "wald", "bootstrap"])
+        if method == "profile" and objection:
+            raise ValueError(f"{objection} Use method='wald' or method='bootstrap'.")
+        attrs: dict[Any, Any] = {"method": method}
+        se = self._standard_errors(rows)
+        limits = (rows @ self._peak)[:, None] + np.outer(se, [-z, z])
+        if method == "profile":
+            limits[se > 0] = profile_limits(self._likelihood, self._peak, rows[se > 0], z)
+        elif method == "bootstrap":
+            generator = np.random.default_rng(rng)
+            estimates, attrs["failed"] = bootstrap(lambda: self._replicate(generator), replicates)
+            limits = np.quantile(estimates @ rows.T, [(1 - level) / 2, (1 + level) / 2], 0).T
+        table = pd.DataFrame(limits, columns=["lower", "upper"])
+        table.attrs = attrs
+        return table
 
     def _standard_errors(self, working: Floats) -> Floats:
         variances: Floats = np.sum(working @ self._covariance * working, axis=1)

@@ -3,25 +3,16 @@
 import math
 import warnings
 from collections.abc import Callable
-from typing import Protocol
 
 import numpy as np
 from scipy.linalg import null_space
 from scipy.special import ndtri
 
 from course.checks import Floats
-from course.stages import maximize
+from course.models.climbing import Likelihood, climb_along
 
 MAX_REPLICATES = 1_000_000
 JUMPS = 8
-
-
-class Likelihood(Protocol):
-    """A log-likelihood, and its gradient and Hessian, as functions of working coefficients."""
-
-    def loglik(self, coef: Floats) -> float: ...
-
-    def derivatives(self, coef: Floats) -> tuple[Floats, Floats]: ...
 
 
 def critical_z(level: float) -> float:
@@ -85,16 +76,8 @@ def _bracket(
         base = peak + distance * wald
         if not free.size:
             return likelihood.loglik(base) - target
-
-        def derivatives(rest: Floats) -> tuple[Floats, Floats]:
-            gradient, hessian = likelihood.derivatives(base + free @ rest)
-            return gradient @ free, free.T @ hessian @ free
-
-        start = visited[min(visited, key=lambda seen: abs(seen - distance))]
-        with warnings.catch_warnings(action="ignore"):  # only the height matters, flat top or not
-            best = maximize(
-                lambda rest: likelihood.loglik(base + free @ rest), start, derivatives=derivatives
-            )
+        nearest = min(visited, key=lambda seen: abs(seen - distance))
+        best = climb_along(likelihood, base, free, visited[nearest])
         visited[distance] = best.coef
         return best.loglik - target
 

@@ -1,9 +1,7 @@
 """The binomial likelihood of a design matrix, its exact derivatives, and the climb to its peak."""
 
 import contextlib
-import warnings
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,14 +9,14 @@ from scipy.special import xlogy
 
 from course.checks import Floats, Integers
 from course.models.basis import Basis, cross_products, row_blocks, whiten
+from course.models.climbing import Regression, climb
 from course.models.formulas.columns import Groups
 from course.models.formulas.design import Design
 from course.models.formulas.formula import term_label
 from course.models.response import same_outcome
 from course.models.separation import proves_a_peak, separating_terms
 from course.newton import step_to_top
-from course.results import NoPeakWarning
-from course.stages import binomial_kernel, maximize
+from course.stages import binomial_kernel
 from course.wording import listed, quoted
 
 WARM_START_ROWS = 15_000
@@ -50,7 +48,7 @@ class Logistic:
         if len(slices := row_blocks(self.x)) > 1:
             self.blocks = [self.rows(rows) for rows in slices]
 
-    def rows(self, rows: slice | Integers, times: Floats | None = None) -> "Logistic":
+    def rows(self, rows: slice | Integers, times: Floats | float | None = None) -> "Logistic":
         """Some of the rows, each counted `times` over."""
         x = self.x[rows] if isinstance(rows, slice) else self.x.T.take(rows, axis=1).T
         successes, failures = self.successes[rows], self.failures[rows]
@@ -105,32 +103,25 @@ class Logistic:
         """Maximize, in units of a typical count so that the scale of the weights cannot matter."""
         counts = self.successes, self.failures
         unit = min(count.sum() / max(np.count_nonzero(count), 1) for count in counts) or 1.0
-
-        # One pass serves a trial height and the next step. The peak outlasts maximize's 4 probes.
-        remembered = lru_cache(5)(lambda key: self.height_and_derivatives(np.frombuffer(key)))
+        scaled = self if unit == 1 else self.rows(slice(None), 1 / unit)
+        place, found = b"", (0.0, start, start)
 
         def at(coef: Floats) -> tuple[float, Floats, Floats]:
-            return remembered(coef.tobytes())
+            """One pass over the rows serves both a trial height and the next step."""
+            nonlocal place, found
+            if coef.tobytes() != place:
+                place, found = coef.tobytes(), scaled.height_and_derivatives(coef)
+            return found
 
-        beyond_doubt = False
-
-        def proof(gradient: Floats, hessian: Floats) -> bool:
-            # A tiny last step on firmly curved ground needs no probing, which would double the
-            # work. On fainter curves, rounding can fake a tiny step.
-            nonlocal beyond_doubt
-            beyond_doubt = proves_a_peak(self.x, gradient, hessian, reach=1e-4, bend=1e-2)
-            return beyond_doubt
-
-        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
-            best = maximize(
-                lambda coef: at(coef)[0] / unit,
-                start,
-                derivatives=lambda coef: (at(coef)[1] / unit, at(coef)[2] / unit),
-                proof=proof,
-            )
-        height, gradient, hessian = at(best.coef)
-        is_peak = best.converged and (beyond_doubt or proves_a_peak(self.x, gradient, hessian))
-        return Summit(best.coef, height, hessian, is_peak)
+        hill = Regression(lambda coef: at(coef)[0], lambda coef: at(coef)[1:], self.x)
+        best = climb(hill, hill.derivatives, start)
+        if hill.proved:
+            return Summit(best.coef, best.loglik * unit, best.curvature * unit, is_peak=True)
+        height, gradient, hessian = self.height_and_derivatives(best.coef)
+        step = step_to_top(gradient, hessian)
+        return Summit(
+            best.coef, height, hessian, best.converged and proves_a_peak(self.x, step, hessian)
+        )
 
     def flat_start(self, has_intercept: bool) -> Floats:
         """Slopes of zero, through the overall log-odds."""

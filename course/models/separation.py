@@ -13,7 +13,7 @@ ROWS_A_ROUND = 500
 
 
 def proves_a_peak(
-    matrix: Floats, gradient: Floats, hessian: Floats, *, reach: float = 0.5, bend: float = 0
+    matrix: Floats, step: Floats, hessian: Floats, *, reach: float = 0.5, bend: float = 0
 ) -> bool:
     """A quick proof that a fit has a finite peak. False means only that it is not proved.
 
@@ -23,10 +23,10 @@ def proves_a_peak(
     """
     if not np.isfinite(hessian).all():
         return False
-    curvatures, axes, _ = dsyevd(-hessian, lower=1)  # a quick eigh
+    curvatures = dsyevd(-hessian, compute_v=0, lower=1)[0]  # a quick eigvalsh
     if not curvatures[0] > 1e-10 * curvatures[-1] > 0 or curvatures[0] < bend:
         return False
-    return bool(np.abs(matrix @ (axes @ (gradient @ axes / curvatures))).max() < reach)
+    return bool(np.abs(matrix @ step).max() < reach)
 
 
 def separating_terms(contrasts: Floats, terms: Sequence[str]) -> list[str]:

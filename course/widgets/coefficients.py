@@ -1,101 +1,24 @@
 """Explorers of any fit's log-likelihood, however many coefficients it has."""
 
 import itertools
-import warnings
 from typing import Any
 
 import numpy as np
 
 from course.checks import Floats
-from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.fit import Fit
+from course.models.hill import Hill
 from course.models.intervals import critical_z
 from course.plots import look
 from course.plots.surface import heatmap
 from course.results import Grid
-from course.stages import maximize
 from course.widgets.engine import Bars, Explorer, Frame, Label, Line, Menu, Points, Slider, panel
 from course.wording import shortened
 
 REACH = 4  # standard errors each way
 MOST_BARS = 6
-MOST_WORK = 1_000_000  # rows times coefficients squared; a second or two of climbing
 CELLS = 41
 REFITTED, HELD = "Refitted (profile)", "Held still (slice)"
-
-
-class Hill:
-    """A fit's log-likelihood near its peak. A `shift` is measured from the estimates.
-
-    A large fit's hill is taken from its curvature, as summing every row at every place is slow.
-    """
-
-    def __init__(self, fit: Fit) -> None:
-        if not isinstance(fit, Fit):
-            raise ValueError(
-                f"This explorer needs a fit from glm, rsf or clogit, not a {type(fit).__name__}."
-            )
-        self.names, self.coef, self.top = fit.design.names, fit.coef.to_numpy(), fit.loglik
-        self._likelihood, self._peak, self._basis = fit._likelihood, fit._peak, fit._basis
-        self._height = self._likelihood.loglik(self._peak)
-        self._hessian = self._likelihood.derivatives(self._peak)[1]
-        self._to_user = self._basis.to_user
-        self._to_working = np.linalg.inv(self._to_user)
-        # The likelihood's own spread, which is not fit.vcov if that allows for clusters.
-        self.covariance = self._to_user @ np.linalg.solve(-self._hessian, self._to_user.T)
-        self.precision = self._to_working.T @ -self._hessian @ self._to_working
-        self.se = np.sqrt(self.covariance.diagonal())
-        spread = np.sqrt(self.precision.diagonal())
-        self.tied = np.abs(self.precision / np.outer(spread, spread))  # 1 is a perfect ridge
-        effort = 1_000 if isinstance(fit, RandomSlopesFit) else 1
-        self.exact = effort * fit.nobs * len(self.coef) ** 2 <= MOST_WORK and len(self.coef) <= 40
-        self.exact &= abs(self._height) < 1e11  # else rounding hides a small fall
-
-    def relative(self, shift: Floats) -> float:
-        """The log-likelihood minus the best."""
-        step = self._to_working @ shift
-        if not self.exact:
-            return float(step @ self._hessian @ step / 2)
-        return self._likelihood.loglik(self._peak + step) - self._height
-
-    def slice(self, j: int, distances: Floats) -> Floats:
-        """Heights as one coefficient moves by so many standard errors, and no other moves."""
-        if not self.exact:
-            return np.asarray(-self.precision[j, j] * (distances * self.se[j]) ** 2 / 2)
-        along = self.se[j] * (np.arange(len(self.coef)) == j)
-        return np.array([self.relative(distance * along) for distance in distances])
-
-    def profile(self, j: int, distances: Floats) -> tuple[Floats, Floats]:
-        """The same with the others refitted: the heights, and every coefficient's shifts."""
-        shifts = np.outer(distances, self.covariance[j] / self.se[j])
-        if not self.exact:
-            return -(distances**2) / 2, shifts
-        if len(self.coef) > 1:
-            free = np.linalg.svd(self._to_user[[j]])[2][1:].T  # moves that leave this one alone
-            shifts = np.array([self._refitted(shift, free) for shift in shifts])
-        return np.array([self.relative(shift) for shift in shifts]), shifts
-
-    def climb(self) -> Floats:
-        """The log-likelihood at each step of a climb that starts with every coefficient at 0."""
-        with warnings.catch_warnings(action="ignore"):  # the fit has already proved its peak
-            likelihood = self._likelihood
-            best = maximize(likelihood.loglik, 0 * self._peak, derivatives=likelihood.derivatives)
-        return np.array([self.top + likelihood.loglik(coef) - self._height for coef in best.path])
-
-    def _refitted(self, shift: Floats, free: Floats) -> Floats:
-        start = self._peak + self._to_working @ shift
-
-        def derivatives(rest: Floats) -> tuple[Floats, Floats]:
-            gradient, hessian = self._likelihood.derivatives(start + free @ rest)
-            return gradient @ free, free.T @ hessian @ free
-
-        with warnings.catch_warnings(action="ignore"):  # only the height matters, flat top or not
-            best = maximize(
-                lambda rest: self._likelihood.loglik(start + free @ rest),
-                np.zeros(free.shape[1]),
-                derivatives=derivatives,
-            )
-        return shift + self._to_user @ free @ best.coef
 
 
 @look.styled
@@ -105,6 +28,10 @@ def likelihood(fit: Fit) -> Explorer:
     Distances are in the likelihood's own standard errors, which take no account of `cluster=`.
     For a large fit the curves come from the curvature at the peak, and the readout says so.
     """
+    if not isinstance(fit, Fit):
+        raise ValueError(
+            f"This explorer needs a fit from glm, rsf or clogit, not a {type(fit).__name__}."
+        )
     hill = Hill(fit)
     count, step = len(hill.names), 0.25 if len(hill.names) <= 60 else 1.0
     slider = Slider("distance", "Move it by (SEs)", -REACH, REACH, step=step, value=1)

@@ -1,7 +1,6 @@
 """Explorers of the last two stages: looking for the best guess."""
 
 import functools
-import warnings
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,7 @@ from numpy.typing import ArrayLike
 from course import checks
 from course.plots import look
 from course.plots.surface import BEST, PATH, cell_edges, heatmap, map_key
-from course.results import NoPeakWarning
+from course.results import without_peak_warnings
 from course.stages import (
     bernoulli_likelihood,
     grid_search,
@@ -109,7 +108,7 @@ def resolution(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explor
         xscale="log",
     )
     shifted = survey.x - survey.origin
-    with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+    with without_peak_warnings():
         grids = {
             size: grid_search(survey.y, shifted, *(np.linspace(a, b, size) for a, b in ranges))
             for size in sizes
@@ -205,7 +204,7 @@ def separation(small: int = 7, large: int = 6, ponds: int = 10) -> Explorer:
     star = Points(ax, **BEST)
 
     def frame(small: int, large: int) -> Frame:
-        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+        with without_peak_warnings():
             grid = grid_search([small, large], [0, 1], tries, tries, trials=ponds)
         log_odds = qlogis([small / ponds, large / ponds])
         found = np.isfinite(log_odds).all()

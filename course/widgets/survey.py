@@ -1,14 +1,12 @@
 """Presence data with one predictor, and the slider ranges and labels that suit it."""
 
-import warnings
-
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
 from course import checks, datasets
 from course.checks import Floats
-from course.results import Grid, NoPeakWarning, Optimum
+from course.results import Grid, Optimum, without_peak_warnings
 from course.stages import grid_search, linear_predictor, log_likelihood, maximize
 from course.widgets.engine import Slider
 
@@ -51,7 +49,7 @@ class Survey:
         self.best = dict(zip(labels, self.peak.coef, strict=True))
 
     def climb(self) -> Optimum:
-        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+        with without_peak_warnings():
             peak = maximize(self.loglik, [0, 0])
         if not peak.converged:
             raise ValueError(

@@ -1,7 +1,6 @@
 """Explorers of how sure an estimate is: the profile likelihood, and what 95% means."""
 
 import functools
-import warnings
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from course.models.intervals import critical_z
 from course.plots import look
 from course.plots.curves import jittered
 from course.plots.surface import PATH
-from course.results import NoPeakWarning
+from course.results import without_peak_warnings
 from course.stages import maximize, plogis
 from course.widgets.curves import curve_panel, survey_or_lemmings
 from course.widgets.engine import Explorer, Frame, Line, Menu, Points, Slider, panel
@@ -38,7 +37,7 @@ def profile(y: ArrayLike | None = None, x: ArrayLike | None = None) -> Explorer:
     def heights(b1: float) -> Floats:
         """The best intercept for this slope, then the profile, the slice and the parabola."""
         start = best_b0 + fit.vcov.to_numpy()[0, 1] / se**2 * (b1 - best_b1)
-        with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
+        with without_peak_warnings():
             top = maximize(lambda b0: fit.loglik_at([b0[0], b1]), [start])
         refitted, held = top.loglik - fit.loglik, fit.loglik_at([best_b0, b1]) - fit.loglik
         return np.array([top.coef[0], refitted, held, -(((b1 - best_b1) / se) ** 2) / 2])

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from course import glm, maximize, newton
+from course import clogit, datasets, glm, maximize, newton
 from course.models.basis import cross_products
+from course.models.climbing import Regression
 from course.results import NoPeakWarning
 
 
@@ -16,23 +17,43 @@ def test_cross_products_are_the_matrix_product(shape):
     assert cross_products(x, weights) == pytest.approx(np.einsum("ij,i,ik", x, weights, x))
 
 
+class Sure(newton.Provable):
+    def __init__(self, height, verdict):
+        self.height, self.verdict = height, verdict
+
+    def __call__(self, b):
+        return self.height(b[0])
+
+    def prove(self, step):
+        self.proved = self.verdict
+        return self.proved
+
+
 def test_a_failed_proof_leaves_the_verdict_to_the_probes():
-    assert maximize(lambda b: -(b[0] ** 2), [1], proof=lambda *_: False).converged
+    assert maximize(Sure(lambda b: -(b**2), False), [1]).converged
     with pytest.warns(NoPeakWarning):
-        assert not maximize(lambda b: 0.0, [1], proof=lambda *_: False).converged
+        assert not maximize(Sure(lambda b: 0.0, False), [1]).converged
 
 
 def test_no_proof_excuses_a_climb_that_is_still_rising():
     rising = (np.ones(1), -np.eye(1))
     with pytest.warns(NoPeakWarning):
-        top = maximize(lambda b: b[0], [0], derivatives=lambda b: rising, proof=lambda *_: True)
+        top = maximize(Sure(lambda b: b, True), [0], derivatives=lambda b: rising)
     assert not top.converged
 
 
-def test_a_clear_peak_is_not_probed(monkeypatch):
-    monkeypatch.delattr(newton, "is_peak")
-    fit = glm("y ~ x", {"y": [1, 0, 1, 1, 0], "x": [0, 0, 1, 1, 1]})
-    assert fit.coef.tolist() == pytest.approx([0, np.log(2)])
+@pytest.mark.parametrize(("fit", "strata"), [(glm, ""), (clogit, " + strata(step)")])
+def test_a_proved_peak_needs_fewer_looks_and_is_the_probed_one(monkeypatch, fit, strata):
+    looks, height_at = [], newton.height_at
+    monkeypatch.setattr(newton, "height_at", lambda *at: looks.append(at) or height_at(*at))
+    formula, steps = "y ~ cover + road" + strata, datasets.simulated_steps()
+    proved, count = fit(formula, steps), len(looks)
+    monkeypatch.setattr(Regression, "prove", lambda self, step: False)
+    probed = fit(formula, steps)
+    assert len(looks) - count == count + 5  # the last step, and four probes
+    assert proved.coef.tolist() == pytest.approx(probed.coef.tolist(), rel=1e-12)
+    assert proved.loglik == pytest.approx(probed.loglik, rel=1e-14)
+    assert proved.se.tolist() == pytest.approx(probed.se.tolist(), rel=1e-7)
 
 
 def test_separation_is_not_hidden_by_offsets_that_flatten_the_ground():

@@ -1,6 +1,5 @@
 """The conditional likelihood as a function of coefficients, and the climb to its peak."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from course.checks import Floats, Integers
+from course.models import climbing
 from course.models.conditional.likelihood import StratumLikelihood, conditional_likelihood
 from course.models.conditional.strata import Strata
 from course.models.separation import is_separated, proves_a_peak
-from course.results import NoPeakWarning
-from course.stages import maximize
+from course.newton import step_to_top
 
 ALL = slice(None)
 WARM_START_STRATA = 5_000
@@ -56,16 +55,18 @@ class Model:
 
     def climb(self, start: Floats) -> Peak | None:
         """The coefficients and Hessian at the peak, or None if there is no peak."""
-        best = climb(self, start)
+        if not len(start):
+            return start, np.zeros((0, 0))
+        hill = climbing.Regression(self.loglik, self.derivatives, self.columns.T)
+        best = climbing.climb(hill, hill.derivatives, start)
         gradient, hessian = self.derivatives(best.coef)
+        if hill.proved:
+            return best.coef, hessian
         if not (best.converged or _is_level_top(gradient, hessian)):
             return None
-        if not len(gradient):
-            return best.coef, hessian
         # A stratum's cases move together, so their steps add up and each must be smaller.
-        strict = 4 * self.strata.sums(self.y).max() * gradient
-        curved = np.linalg.eigvalsh(-hessian)[0] > 1e-6
-        if curved and proves_a_peak(self.columns.T, strict, hessian):
+        step, reach = step_to_top(gradient, hessian), 1 / (8 * self.strata.sums(self.y).max())
+        if proves_a_peak(self.columns.T, step, hessian, reach=reach, bend=1e-6):
             return best.coef, hessian
         return None if is_separated(self.contrasts(self.columns.T)) else (best.coef, hessian)
 
@@ -117,7 +118,6 @@ class Top(NamedTuple):
 
 def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
     """Maximize over the `free` parameters, holding the others where they start."""
-
     if not len(start[free]):
         return Top(start, hill.loglik(start), True)
 
@@ -126,12 +126,11 @@ def climb(hill: Hill, start: Floats, free: slice = ALL) -> Top:
         theta[free] = part
         return theta
 
-    with warnings.catch_warnings(action="ignore", category=NoPeakWarning):
-        best = maximize(
-            lambda part: hill.loglik(whole(part)),
-            start[free],
-            derivatives=lambda part: hill.derivatives(whole(part), free),
-        )
+    best = climbing.climb(
+        lambda part: hill.loglik(whole(part)),
+        lambda part: hill.derivatives(whole(part), free),
+        start[free],
+    )
     return Top(whole(best.coef), best.loglik, best.converged)
 
 

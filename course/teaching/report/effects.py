@@ -19,8 +19,7 @@ from course.models.binomial import BinomialFit
 from course.models.conditional import ConditionalFit
 from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.doubts import stray_codes
-from course.models.fit import LARGEST_PROFILE, Fit
-from course.models.intervals import critical_z, profile_limits
+from course.models.fit import Fit
 from course.teaching.report.designs import kind_of, what_is_multiplied
 from course.teaching.report.predictors import Place, Predictor, Predictors, rounded, where
 from course.wording import listed
@@ -216,22 +215,15 @@ def _cancels(fit: Fit, predictor: Predictor) -> bool:
 def _estimate(fit: Fit, ratios: list[Ratio]) -> str:
     """Fill in the ratios and their limits, and name the method."""
     contrasts = np.reshape([ratio.contrast for ratio in ratios], (-1, len(fit.coef) + 1))
-    matrix, offset, z = contrasts[:, :-1], contrasts[:, -1], critical_z(0.95)
-    estimate, se = fit.linear_combination(matrix)
-    limits = estimate[:, None] + np.outer(se, [-z, z])
-    wald = (
-        fit._why_no_profile()
-        or fit.design.matrix.size * len(ratios) > PROFILE_WORK
-        or abs(fit._likelihood.loglik(fit._peak)) > LARGEST_PROFILE
-    )
-    if not wald:
-        directions = fit._basis.transform(matrix[se > 0])
-        limits[se > 0] = profile_limits(fit._likelihood, fit._peak, directions, z)
+    matrix, offset = contrasts[:, :-1], contrasts[:, -1]
+    slow = fit.design.matrix.size * len(ratios) > PROFILE_WORK
+    estimate = fit.linear_combination(matrix)[0]
+    limits = fit.linear_combination_limits(matrix, method="wald" if slow else None)
     with np.errstate(over="ignore"):
         figures = np.exp(np.column_stack([estimate, limits]) + offset[:, None])
     for ratio, row in zip(ratios, figures.tolist(), strict=True):
         ratio.estimate, ratio.lower, ratio.upper = row
-    return "Wald's method" if wald else "profile likelihood"
+    return "Wald's method" if limits.attrs["method"] == "wald" else "profile likelihood"
 
 
 def _notes(fit: Fit, method: str) -> list[str]:

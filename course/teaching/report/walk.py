@@ -12,12 +12,13 @@ from course.models.conditional.likelihood import conditional_likelihood
 from course.models.conditional.strata import Strata
 from course.models.fit import Fit
 from course.models.formulas.columns import label
+from course.models.hill import Hill
 from course.models.response import binary_response
 from course.plots import look
 from course.stages import dbinom, plogis
 from course.teaching.report.designs import kind_of
 from course.teaching.report.figures import Picture, new_axes, picture
-from course.widgets.coefficients import Hill, coefficient_map, likelihood
+from course.widgets.coefficients import coefficient_map, likelihood
 
 MOST_OPTIONS = 12
 MOST_COLUMNS = 6
