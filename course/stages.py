@@ -103,14 +103,12 @@ def grid_search(
     Best(b0=0, b1=0.7, loglik=-3.29585)
     """
     y, trials, x = checks.outcomes_and_predictor(y, x, trials)
-    x, group = np.unique(x, return_inverse=True)  # rows with the same x share one eta
-    successes, failures = np.array([np.bincount(group, y), np.bincount(group, trials - y)], float)
+    x, successes, failures = tally(x, y, trials)  # rows with the same x share one eta
     b0, b1 = checks.grid_axes(b0, b1, x.size)
-    guesses = np.array([np.repeat(b0, b1.size), np.tile(b1, b0.size)])  # one column for each
-    ones_and_x = np.array([np.ones(x.size), x]).T
-    loglik = np.full(b0.size * b1.size, log_choose(trials, y).sum())
+    intercepts, slopes = np.repeat(b0, b1.size), np.tile(b1, b0.size)  # every pairing
+    loglik = np.full(intercepts.size, log_choose(trials, y).sum())
     for cells in batches(loglik.size, x.size):
-        eta = ones_and_x @ guesses[:, cells]  # b0 + b1 * x, for every x and guess
+        eta = intercepts[cells] + np.outer(x, slopes[cells])  # a column for each guess
         loglik[cells] += binomial_kernel(successes, failures, eta)
     return Grid(b0, b1, loglik.reshape(b0.size, b1.size))
 
@@ -165,6 +163,13 @@ def binomial_kernel(successes: Floats, failures: Floats, eta: Floats) -> Floats:
 def log_choose(n: Floats, k: Floats) -> Floats:
     """The log of the number of ways to choose k things from n."""
     return special.gammaln(n + 1) - special.gammaln(k + 1) - special.gammaln(n - k + 1)
+
+
+def tally(x: Floats, y: Floats, trials: Floats) -> tuple[Floats, Floats, Floats]:
+    """Each distinct x, with the successes and the failures seen there."""
+    distinct, group = np.unique(x, return_inverse=True)
+    successes, failures = np.array([np.bincount(group, y), np.bincount(group, trials - y)], float)
+    return distinct, successes, failures
 
 
 def batches(count: int, rows: int) -> list[slice]:
