@@ -126,6 +126,9 @@ def test_a_question_is_answered_wrongly_and_then_rightly(visit):
         ("1.5", "Those are the log-odds"),
         ("7", "Add the coefficients"),
         ("lots", "Type one number"),
+        ("1/0", "Type one number"),
+        ("3/2", "Those are the log-odds"),
+        ("4.48 / 5.48", "Right"),
         ("0,82", "Right"),
     ]:
         sum_.get_by_label("Your answer").fill(typed)

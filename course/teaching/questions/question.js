@@ -7,7 +7,10 @@ window.markQuestion ??= (event) => {
   const typed = form.elements.answer.value.trim().replace("−", "-");
   // A comma may mark thousands or decimals, so try both readings.
   const thousands = /^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$/.test(typed) ? typed.replaceAll(",", "") : "";
-  const readings = [thousands, typed.replace(",", ".")].filter(Boolean).map(Number);
+  const readings = [thousands, typed.replaceAll(",", ".")].filter(Boolean).map((text) => {
+    const [top, bottom = 1, more] = text.split("/"); // odds are often typed as 7/3
+    return top.trim() && more === undefined && Number(bottom) ? top / bottom : NaN;
+  });
   const reply = [...form.querySelectorAll("template")].find(({ dataset }) =>
     readings.some((number) => Math.abs(number - dataset.value) <= dataset.within * (1 + 1e-9)),
   );
