@@ -102,6 +102,18 @@ def test_notes_and_totals_are_left_out_in_plain_sight(read, footer):
         assert_frame_equal(read(CLEAN + footer), TABLE)
 
 
+def test_a_total_is_known_by_its_sums_whatever_it_is_called(read):
+    nests = "nest,eggs,rain,wood\n" + "".join(f"N{i},{4 + i % 2},{i},oak\n" for i in range(8))
+    with pytest.warns(UserWarning, match="row 10 .'All nests"):
+        assert len(read(nests + "All nests,36,3.5,\n")) == 8
+    assert len(read(nests + "Colony,36,9,oak\n")) == 9
+
+
+@pytest.mark.parametrize("code", ["NA", "N/A", "n/a", "NaN"])
+def test_a_mark_for_missing_is_no_level(read, code):
+    assert read(f"y,fish\n1,yes\n0,{code}\n1,no\n")["fish"].isna().tolist() == [False, True, False]
+
+
 @pytest.mark.parametrize(
     "content",
     [

@@ -59,8 +59,9 @@ def _is_summary(
     if not numeric:
         return set_apart and bool(TOTAL.fullmatch(label))
     if not (TOTAL.search(label) or STATISTIC.fullmatch(label)):
-        unlabelled = not row[0] or set_apart
-        return unlabelled and not any(map(cells.is_word, row)) and _adds_up(above, row, numeric)
+        if any(map(cells.is_word, row)):  # such as "All nests"
+            return _towers_over(above, row, numeric) and _adds_up(above, row, numeric, means=True)
+        return (not row[0] or set_apart) and _adds_up(above, row, numeric)
     if (above[column] == label).any():
         return False
     if column in numeric or _adds_up(above, row, numeric):
@@ -78,18 +79,24 @@ def _is_summary(
     return set_apart and bool(TOTAL.search(label))
 
 
-def _adds_up(above: pd.DataFrame, row: list[str], numeric: list[int]) -> bool:
-    """Whether every number in a row is the sum or the mean of its column."""
-    agree = []
+def _adds_up(above: pd.DataFrame, row: list[str], numeric: list[int], means: bool = False) -> bool:
+    """Whether every number is its column's sum, or its mean if `means` or a label allows that."""
+    agree, means = [], means or any(map(TOTAL.search, row))
     for j in numeric:
         if numbers.is_number(row[j]):
             values, figure = _floats(above[j]), _floats(pd.Series([row[j]])).sum()
             places = len(re.split("[.,]", row[j] + ".")[1])
             rounding = min(0.51 * 10.0**-places, 0.05 * abs(figure))
             is_sum = abs(values.sum() - figure) <= rounding + 1e-9 * abs(figure)
-            is_mean = abs(values.mean() - figure) <= rounding and any(map(TOTAL.search, row))
+            is_mean = abs(values.mean() - figure) <= rounding and means
             agree.append(is_mean or (is_sum and (values != 0).sum() > 1))
     return bool(agree) and all(agree)
+
+
+def _towers_over(above: pd.DataFrame, row: list[str], numeric: list[int]) -> bool:
+    """Whether some number in a row is far too large to be one more value of its column."""
+    figures = {j: _floats(pd.Series([row[j]])).sum() for j in numeric}
+    return any(figure > 5 * _floats(above[j]).abs().max() for j, figure in figures.items())
 
 
 def _floats(column: pd.Series) -> pd.Series:

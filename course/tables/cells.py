@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from course.tables import numbers
+from course.wording import squashed
 
-MISSING = {"NA", "N/A", "<NA>", "#N/A", "#DIV/0!"}
+MISSING = {"NA", "N/A", "n/a", "NaN", "<NA>", "#N/A", "#DIV/0!"}
 # Among text these could be levels (Na is sodium), so they mean missing only among numbers.
 MISSING_NUMBER = {"na", "n/a", "n.a.", "nan", "null", "."}
 EXCEL_ERROR = re.compile(r"#(REF!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!|#{2,})")
@@ -142,7 +143,7 @@ def lookalike_levels(table: pd.DataFrame) -> list[str]:
             continue
         spellings = defaultdict(list)
         for level in map(str, table[name].dropna().unique().tolist()):
-            spellings["".join(level.casefold().split())].append(level)
+            spellings[squashed(level)].append(level)
         if alike := next((group for group in spellings.values() if len(group) > 1), None):
             remarks.append(
                 f"column {name!r} has {' and '.join(map(repr, alike))}, which differ only by case "
