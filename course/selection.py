@@ -12,7 +12,7 @@ from course.models.formulas.columns import Groups, as_table
 from course.models.formulas.design import Design
 from course.models.intervals import critical_z
 from course.models.logistic import Logistic
-from course.models.response import Response, looks_backwards
+from course.models.response import Response, event_value, looks_backwards
 
 
 def rsf(
@@ -44,10 +44,8 @@ class SelectionFit(BinomialFit):
                 f"rsf needs one row a point, with {name} 1 where used and 0 where available. "
                 "For counts and proportions, use glm."
             )
-        self._used = "1"
         if isinstance(y, Groups):
             other, used = y.seen()[0], y.seen()[-1]
-            self._used = used if y.kind == "logical" else repr(used)
             if other != used and looks_backwards(other, used):
                 raise ValueError(
                     f"{used!r} is the second level of {name}, so it would be taken for the used "
@@ -58,10 +56,11 @@ class SelectionFit(BinomialFit):
     @property
     def notes(self) -> list[str]:
         used = np.count_nonzero(self._logistic.successes)
+        name, value = self.design.formula.response.text, event_value(self.design)
         return [
-            f"{used:,} used points (where {self.design.formula.response.text} is {self._used}) "
-            f"against {self.nobs - used:,} available. The intercept reflects that ratio and says "
-            "nothing about the animals; compare places with log_rss.",
+            f"{used:,} used points (where {name} is {value}) against {self.nobs - used:,} "
+            "available. The intercept reflects that ratio and says nothing about the animals; "
+            "compare places with log_rss.",
             *super().notes[1:],
         ]
 

@@ -1,6 +1,8 @@
 """Small pieces of text for messages and labels."""
 
+import datetime
 import difflib
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -38,3 +40,8 @@ def shortened(name: str, width: int = 30) -> str:
 def true_minus(text: str) -> str:
     """Write -1.5 as −1.5, as the axes do."""
     return re.sub(r"(?<![\w.])-(?=\d|inf\b|∞)", "−", text)
+
+
+def date_text(days: float) -> str:
+    """A count of days since 1970, written as 2024-03-15."""
+    return str(datetime.date(1970, 1, 1) + datetime.timedelta(math.floor(days)))

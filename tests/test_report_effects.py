@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
 
-from course import clogit, datasets, glm, log_rss, plogis, rsf
+from course import clogit, datasets, glm, log_rss, plogis, plots, rsf
 from course.teaching.report import describe
 
 
@@ -152,16 +153,43 @@ def test_a_ratio_near_one_keeps_its_digits():
 
 def test_a_code_for_missing_values_is_pointed_out():
     table = survey().assign(height=lambda table: 111 * table.z)
-    table.loc[5, "x"] = -999
+    table.loc[5, "x"] = 9999
     x, height = describe(glm("y ~ x + height", table)).effects
-    assert "x holds -999" in x.remarks[0]
+    assert "x holds 9999" in x.remarks[0]
     assert not height.remarks  # 999 is an ordinary height here
 
 
-def test_a_date_gets_one_sentence_not_one_for_each_day():
+def dated():
     rng = np.random.default_rng(0)
-    days = pd.date_range("2026-05-01", periods=30).strftime("%Y-%m-%d")
-    table = pd.DataFrame({"day": np.repeat(days, 4), "y": rng.integers(0, 2, 120)})
-    words = str(describe(glm("y ~ as.Date(day)", table)))
+    days = pd.date_range("2026-05-20", periods=30).strftime("%d/%m/%Y")
+    y = rng.random(240) < np.repeat(0.9 - 0.8 * np.linspace(-1, 1, 30) ** 2, 8)
+    return pd.DataFrame({"day": np.repeat(days, 8), "y": y})
+
+
+@pytest.mark.parametrize("term", ["{}", "scale({})"])
+def test_a_date_gets_one_sentence_not_one_for_each_day(term):
+    fit = glm("y ~ " + term.format("as.Date(day, '%d/%m/%Y')"), dated())
+    words = str(describe(fit))
     assert words.count("multiplied by") == 1
-    assert "For each increase" in words
+    assert "For each increase of 1 day in day" in words
+
+
+def test_a_curve_over_dates_is_told_and_drawn_in_dates():
+    fit = glm("y ~ poly(as.Date(day, '%d/%m/%Y'), 2)", dated())
+    words = " ".join(sentences(fit))
+    assert re.search(r"highest near 2026-06-0\d", words)
+    assert "goes from 2026-05-23 to 2026-06-04" in words
+    for draw in (plots.fitted_curve, plots.binned_residuals):
+        ax = draw(fit, "day", ax=Figure().add_subplot())
+        assert np.ptp(ax.get_xlim()) == pytest.approx(30, abs=3)
+        assert "Jun" in [label.get_text() for label in ax.get_xticklabels()]
+
+
+def test_the_number_of_available_points_is_not_called_selection():
+    females = survey().assign(sex="f", goat=lambda table: np.arange(len(table)) % 4)
+    males = females.assign(sex="m", goat=females.goat + 4)
+    points = pd.concat([females, males, males[males.y == 0]])
+    _, sex = describe(rsf("y ~ x + sex", points, cluster="goat")).effects
+    assert not sex.ratios
+    assert "how many available points" in sex.remarks[0]
+    assert "such as its sex" in describe(rsf("y ~ x + sex", points)).notes[-1]

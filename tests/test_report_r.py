@@ -34,6 +34,7 @@ def messy():
         seen=np.where(table.y, "yes", "no"),
         wet=table.z > 6,
         n=table.z + 3,
+        day=table.z * 1_000_000 + 1_032_024,
         share=table.z / (table.z + 3),
     )
 
@@ -49,7 +50,7 @@ def studies(folder):
     datasets.simulated_steps().query("id <= 6").to_csv(folder / "steps.csv", index=False)
     save = (
         'd <- read.csv("few.csv", na.strings = ""); d$soil <- ordered(d$soil); '
-        'saveRDS(d, "e.rds"); save(d, file = "f.rda")'
+        'saveRDS(d, "e.rds"); save(d, file = "f.rda"); write.csv(d, "numbered.csv")'
     )
     subprocess.run(["Rscript", "-e", save], cwd=folder, check=True)
     yield from (Study(file, "seen ~ share * kind") for file in (plain, semicolons, book, titled))
@@ -59,6 +60,8 @@ def studies(folder):
     yield Study(plain, "y ~ I(x - mean(x)) + I(wet == True) + relevel(soil, 'peat')")
     yield Study(plain, "z ~ x", trials="n", offset="share", cluster="step")
     yield Study(plain, "share ~ x", weights="n")
+    yield Study(plain, "y ~ as.Date(day, '%d%m%Y')")
+    yield Study(folder / "numbered.csv", "y ~ z + soil")
     yield Study(plain, "cbind(z, n - z) ~ 0 + soil", weights="year")
     yield Study(plain, "y ~ x + soil", weights="n", cluster="step", used_available=True)
     yield Study(folder / "few.csv", "y ~ .", cluster="step")

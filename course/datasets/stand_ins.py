@@ -25,9 +25,9 @@ LANDUSE_2_SHIFTS = [0.2, -0.3, -1.2, -1.8, 1.2, 1.9]  # each fisher's departure 
 FISHER_DISTANCE = -5e-7  # log-RSS for one unit of dist_cent, the same for every animal
 
 
-def goats(rng: int = 2) -> pd.DataFrame:
+def goats() -> pd.DataFrame:
     """Ten goats that all like steep ground, each with a favourite elevation of its own."""
-    random = np.random.default_rng(rng)
+    random = np.random.default_rng(2)
     favourites = np.add(GOAT_CENTRES, GOAT_SHIFTS)
     parts = []
     for goat, fixes in enumerate(GOAT_FIXES):
@@ -72,9 +72,9 @@ def _terrain(centre: float, size: int, random: np.random.Generator) -> pd.DataFr
     ).round(4)
 
 
-def fishers(rng: int = 6) -> pd.DataFrame:
+def fishers() -> pd.DataFrame:
     """Six fishers that agree about distance from home and disagree about land use 2."""
-    random = np.random.default_rng(rng)
+    random = np.random.default_rng(6)
     animals, steps, options = len(FISHER_SEXES), 100, 3
     shape = (animals, steps, options)
     animal, step, option = np.indices(shape)

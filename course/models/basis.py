@@ -36,13 +36,13 @@ class Basis:
     def to_user(self) -> Floats:
         """Multiplies working coefficients to give the user's."""
         matrix = self.rotation.copy()
-        matrix[0] -= self.centre @ self.rotation
+        matrix[:1] -= self.centre @ self.rotation
         return matrix
 
     def to_working(self, coef: Floats) -> Floats:
         shifted = np.array(coef, float)
-        shifted[0] += self.centre @ coef
-        return np.asarray(solve_triangular(self.rotation, shifted, check_finite=False))
+        shifted[:1] += self.centre @ coef
+        return np.asarray(np.linalg.solve(self.rotation, shifted), float)
 
 
 def row_blocks(matrix: Floats) -> list[slice]:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from course.checks import Floats, Integers
+from course.models.doubts import refuse_missing_codes
 from course.models.fit import Fit, check_choice
 from course.models.formulas.design import Design
 from course.models.logistic import Logistic, fit_logistic
@@ -56,7 +57,7 @@ class BinomialFit(Fit):
             successes, failures = successes * response.weights, failures * response.weights
         basis, likelihood, summit = fit_logistic(design, successes, failures)
         peak, counted = summit.coef, successes + failures > 0
-        # The climb's last curvature is good to about seven figures. On few rows, the rest are cheap.
+        # The climb's own curvature is good to about seven figures. On few rows, more are cheap.
         hessian = summit.hessian if likelihood.blocks else likelihood.derivatives(peak)[1]
         covariance = np.asarray(np.linalg.inv(-hessian), float)
         self._clusters: Integers | None = None
@@ -78,6 +79,7 @@ class BinomialFit(Fit):
             keywords,
         )
         self._logistic = likelihood
+        self.binary = response.binary
         self.nobs = int(counted.sum())
         self.df_residual = self.nobs - self.n_parameters
 
@@ -126,6 +128,13 @@ class BinomialFit(Fit):
         squares = float(np.sum(self.residuals("pearson") ** 2))
         return squares / self.df_residual if self.df_residual else math.nan
 
+    @property
+    def overdispersed(self) -> bool:
+        """Whether the dispersion of counts is above 1.5, and too high to put down to chance."""
+        if not (self._grouped and (dispersion := self.dispersion) > 1.5):
+            return False
+        return bool(chdtrc(self.df_residual, dispersion * self.df_residual) < 0.01)
+
     def residuals(self, type: str = "deviance") -> "pd.Series[float]":
         """R's "deviance", "pearson", "response" or "working" residuals, one for each table row."""
         check_choice("type", type, ["deviance", "pearson", "response", "working"])
@@ -155,11 +164,7 @@ class BinomialFit(Fit):
                 f"Standard errors allow for {self._n_clusters:,} clusters of "
                 f"{self.keywords['cluster']}.{few if self._n_clusters < FEW_CLUSTERS else ''}"
             )
-        elif (
-            self._grouped
-            and self.dispersion > 1.5
-            and chdtrc(self.df_residual, self.dispersion * self.df_residual) < 0.01
-        ):
+        elif self.overdispersed:
             notes.append(
                 "The counts vary more than binomial counts should, so the standard errors are too "
                 "small. Look for a missing predictor, or pass a column that names each row's site "
@@ -253,6 +258,7 @@ def fit_binomial(
     if not design.names:
         raise ValueError(f"{design.formula.text} has nothing to estimate. Add a term, or 1.")
     response = read_response(design, keywords.get("trials"), keywords.get("weights"))
+    refuse_missing_codes(design)
     return kind(design, response, keywords)
 
 

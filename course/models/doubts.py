@@ -1,22 +1,41 @@
-"""Columns that can be fitted as they stand, but may not mean what they seem to."""
+"""Columns that could be fitted as they stand, but may not mean what they seem to."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from course.checks import Floats
+from course.checks import Flags, Floats
 from course.models.formulas.columns import Groups
 from course.models.formulas.design import Design
+from course.models.formulas.syntax import name_node
 
-MISSING_CODES = (-99999, -9999, -999, -99, 999, 9999, 99999)
+# What field sheets, data loggers and rasters write for "missing". Past 1e30, anything is a code.
+LOW_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -32767, -32768)
+HIGH_CODES = (255, 999, 999.9, 9999, 99999, 32767, 65535)
+BLANK_LEVEL = re.compile(r"n\.?a\.?|n/a|N/?A|nan|NaN|null|NULL|[-–.?]+|-9{2,}")
+
+
+def refuse_missing_codes(design: Design) -> None:
+    """Stop at a value such as -999, which would wreck a slope, unless I() vouches for it."""
+    for name in _columns(design):
+        x = design.column(name)
+        if isinstance(x, Groups) or x.min() > max(LOW_CODES):
+            continue
+        if codes := _stray(x, np.isin(x, LOW_CODES) | (x < -1e30)):
+            vouched = f"I({name_node(name).text})"
+            if vouched not in design.formula.text:
+                raise ValueError(
+                    f"{name} is {codes[0]:g} in {design.row_name(x == codes[0])}, which looks "
+                    "like a code for missing. Empty those cells, or replace the code with np.nan. "
+                    f"If it is a real value, write {vouched} in the formula."
+                )
 
 
 def doubts(design: Design) -> Iterator[str]:
-    """A sentence for each predictor that deserves a second look."""
-    for name in design.predictors:
-        values = design.kept(design.variables.column(name))
-        if not isinstance(values, Groups):
-            yield from stray_codes(name, values)
+    """A sentence for each column that deserves a second look."""
+    for name in _columns(design):
+        yield from possible_codes(name, design.column(name))
     for node, values in design.values.items():
         text = node.kind == "name" and isinstance(values, Groups) and values.kind == "text"
         if text and all(map(str.isdigit, levels := design.levels[node.text])):
@@ -26,14 +45,32 @@ def doubts(design: Design) -> Iterator[str]:
             )
 
 
-def stray_codes(name: str, x: Floats) -> list[str]:
-    """A warning for a value such as -999 that is the only negative one, or far from the rest."""
-    coded = np.isin(x, MISSING_CODES)
+def possible_codes(name: str, x: Floats | Groups) -> list[str]:
+    """A sentence for each value, such as 999 or "?", that may be real or may mean missing."""
+    if isinstance(x, Groups):
+        levels = x.seen()  # of just two, such as + and -, both must be real
+        found = [f"the level {v!r}" for v in levels if len(levels) > 2 and BLANK_LEVEL.fullmatch(v)]
+    else:
+        codes = _stray(x, np.isin(x, HIGH_CODES) | (x > 1e30))
+        found = [f"{code:g}, far from its other values" for code in codes]
+    return [
+        f"Check the data: {name} holds {value}. If that means missing, empty those cells, or "
+        "every figure here is wrong."
+        for value in found
+    ]
+
+
+def _columns(design: Design) -> list[str]:
+    response = design.variables.columns_in(design.formula.response)
+    return list(dict.fromkeys([*response, *design.predictors]))
+
+
+def _stray(x: Floats, coded: Flags) -> list[float]:
+    """Those of the coded values that are the only negative ones, or lie far from the rest."""
     if not coded.any() or len(rest := x[~coded & ~np.isnan(x)]) < 2:
         return []
     return [
-        f"Check the data: {name} holds {code:g}, far from its other values. If that means "
-        "missing, empty those cells, or every figure here is wrong."
+        code
         for code in np.unique(x[coded]).tolist()
         if code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest)
     ]

@@ -44,16 +44,26 @@ def read_response(design: Design, trials: str | None, weights: str | None) -> Re
         names = [arg.text for arg in design.formula.response.args]
         successes, failures = (_counts(design, *pair) for pair in zip(names, y.T, strict=True))
         note = f"Modelling the probability of a success: {names[0]} against {names[1]}."
-        if TOTAL.fullmatch(names[1]) and (successes <= failures).all():
+        _refuse_trials_twice(weights, weight, successes + failures)
+        all_succeeded = np.count_nonzero((successes == failures) & (successes > 0))
+        like_trials = TOTAL.fullmatch(names[1]) or all_succeeded >= max(2, len(y) / 20)
+        if like_trials and (successes <= failures).all():
             note += (
                 f" cbind() takes failures second: if {names[1]} is the number of trials, write "
                 f"cbind({names[0]}, {names[1]} - {names[0]})."
             )
         return Response(successes, failures, note, weight)
     if trials:
-        return Response(*_out_of(design, as_numbers(y), trials), weight)
+        successes, failures, note = _out_of(design, as_numbers(y), trials)
+        _refuse_trials_twice(weights, weight, successes + failures)
+        return Response(successes, failures, note, weight)
     if weights and weight is not None and not isinstance(y, Groups) and _are_proportions(y):
         return _proportions(design, y, weights, weight)
+    if weight is not None and not isinstance(y, Groups) and _are_counts(y, weight):
+        raise ValueError(
+            f"{name} holds counts, but weights= goes with proportions. If {weights} is the number "
+            f"of trials, pass trials={weights!r} instead."
+        )
     events, note = binary_response(design)
     return Response(events, 1 - events, note, weight, binary=True)
 
@@ -75,8 +85,8 @@ def binary_response(design: Design) -> tuple[Floats, str]:
             f"slips, or name the event, as in {name} == {levels[-1]!r} ~ ..."
         )
     if len(levels) == 1:
-        blanks = " (a blank counts as missing)" * (len(design.rows) < len(design.table))
-        raise same_outcome(name, repr(levels[0]) + blanks)
+        blanks = " A blank counts as missing, so fill in any that mean absent."
+        raise same_outcome(name, repr(levels[0]), blanks * (len(design.rows) < len(design.table)))
     numbers = [level.strip() for level in levels if NUMBER.fullmatch(level)]
     if y.kind == "text" and numbers not in ([], ["0", "1"], ["0.0", "1.0"]):
         raise ValueError(
@@ -88,17 +98,36 @@ def binary_response(design: Design) -> tuple[Floats, str]:
     return events, f"Modelling the probability that {name} is {yes} rather than {no}."
 
 
+def event_value(design: Design) -> str:
+    """Which value of a two-valued response is the event: 1, TRUE, or a level in quotes."""
+    if not isinstance(y := design.response, Groups):
+        return "1"
+    return "TRUE" if y.kind == "logical" else repr(y.seen()[-1])
+
+
 def looks_backwards(first: str, second: str) -> bool:
     """Whether the second of two levels, which R takes for the event, sounds like its absence."""
     denial = re.fullmatch(rf"(un|non|not|no)[\W_]?{re.escape(first)}", second, re.I)
     return bool(denial or NOT_CHOSEN.search(second) or CHOSEN.fullmatch(first))
 
 
-def same_outcome(name: str, value: str) -> ValueError:
+def same_outcome(name: str, value: str, hint: str = "") -> ValueError:
     return ValueError(
         f"{name} is {value} in every row being fitted. With only one outcome there is complete "
-        "separation and no finite estimate: the data must hold both outcomes."
+        f"separation and no finite estimate: the data must hold both outcomes.{hint}"
     )
+
+
+def _refuse_trials_twice(weights: str | None, weight: Floats | None, total: Floats) -> None:
+    if weight is not None and total.max() > 1 and np.array_equal(weight, total):
+        raise ValueError(
+            f"{weights} is the number of trials in every row, which the counts give already. As "
+            "weights it would count them twice and shrink the standard errors. Leave out weights=."
+        )
+
+
+def _are_counts(y: Floats, total: Floats) -> bool:
+    return bool(y.max() > 2 and np.all((y % 1 == 0) & (y <= total)))  # 1 and 2 may be codes
 
 
 def _are_proportions(y: Floats) -> bool:

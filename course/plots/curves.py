@@ -4,16 +4,16 @@ import textwrap
 
 import numpy as np
 import pandas as pd
-from matplotlib import rc_context
 from matplotlib.axes import Axes
 
 from course.checks import Floats
 from course.models.binomial import BinomialFit
 from course.models.fit import Fit
 from course.models.formulas.columns import Groups, label
+from course.models.response import event_value
 from course.plots import look
 from course.selection import SelectionFit
-from course.wording import listed, quoted, suggestion
+from course.wording import date_text, listed, quoted, suggestion
 
 MANY_ROWS = 2_000  # more dots than this are stored as pixels, to keep an SVG small
 
@@ -30,8 +30,8 @@ def fitted_curve(fit: Fit, column: str | None = None, *, ax: Axes | None = None)
     x = _values(fit, column)
     held = {name: _typical(_values(fit, name)) for name in fit.predictors if name != column}
     grouped = isinstance(x.dtype, pd.CategoricalDtype)
-    along = x.cat.categories if grouped else np.linspace(x.min(), x.max(), 200)
-    if not grouped and _levels_made(fit, column):  # a gap in the data may be a group never fitted
+    along = x.cat.categories if grouped else fit.design.spaced(column, 200)
+    if not grouped and fit.design.levels_made(column):  # a gap may be a group never fitted
         along = np.unique(np.quantile(x, np.linspace(0, 1, 400), method="nearest"))
     band = fit.predict_interval(pd.DataFrame({column: along, **held}), type="response")
 
@@ -45,9 +45,8 @@ def fitted_curve(fit: Fit, column: str | None = None, *, ax: Axes | None = None)
         ax.fill_between(along, band.lower, band.upper, color=look.PROBABILITY, alpha=0.22, lw=0)
         ax.plot(along, band.estimate, color=look.PROBABILITY, zorder=3)
         places = x.to_numpy()
-        if _is_date(fit, column):
-            with rc_context({"date.converter": "concise"}):
-                ax.xaxis_date()  # matplotlib, like the fit, counts days from 1970
+        if fit.design.is_date(column):
+            look.date_ticks(ax)
     caption += _draw_data(ax, fit, places)
     if held:
         values = (f"{name}\xa0=\xa0{_written(fit, name, value)}" for name, value in held.items())
@@ -97,20 +96,13 @@ def _checked_column(fit: Fit, column: str | None) -> str:
 
 def _values(fit: Fit, name: str) -> pd.Series:
     """A column's fitted rows: categorical if it has levels, is made a factor, or is just 0 or 1."""
-    design = fit.design
-    values = design.kept(design.variables.column(name))
+    values = fit.design.column(name)
     if isinstance(values, Groups):
         levels = pd.Categorical.from_codes(values.codes, pd.Index(values.levels))
         return pd.Series(levels.remove_unused_categories())
     distinct = np.unique(values)
-    few = len(distinct) <= max(_levels_made(fit, name), 1) or np.isin(distinct, (0, 1)).all()
+    few = len(distinct) <= max(fit.design.levels_made(name), 1) or np.isin(distinct, (0, 1)).all()
     return pd.Series(values, dtype="category" if few else float)
-
-
-def _levels_made(fit: Fit, name: str) -> int:
-    """How many groups the formula makes of a numeric column, as factor() and cut() do."""
-    made = (values for node, values in fit.design.values.items() if name in node.names())
-    return max((len(v.levels) for v in made if isinstance(v, Groups)), default=0)
 
 
 def _typical(values: pd.Series) -> str | float:
@@ -119,24 +111,17 @@ def _typical(values: pd.Series) -> str | float:
     return typical
 
 
-def _is_date(fit: Fit, name: str) -> bool:
-    return pd.api.types.infer_dtype(fit.design.table[name]).startswith("date")
-
-
 def _written(fit: Fit, name: str, value: str | float) -> str:
     if isinstance(value, str):
         return value
-    return str(np.datetime64(int(value), "D")) if _is_date(fit, name) else f"{value:.7g}"
+    return date_text(value) if fit.design.is_date(name) else f"{value:.7g}"
 
 
 def _draw_groups(ax: Axes, band: pd.DataFrame, names: list[str]) -> None:
     places = np.arange(len(names))
     ax.vlines(places, band.lower, band.upper, color=look.PROBABILITY, zorder=3)
     ax.plot(places, band.estimate, "D", color=look.PROBABILITY, ms=8, mec=look.PAPER, zorder=3)
-    crowded = len(names) * (max(map(len, names)) + 1) > 55
-    slant = 90 if len(names) > 12 else 35
-    ax.set_xticks(places, names, rotation=slant * crowded, ha="right" if crowded else "center")
-    ax.set_xlim(-0.6, len(names) - 0.4)
+    look.name_ticks(ax, names)
 
 
 def _draw_data(ax: Axes, fit: BinomialFit, x: Floats) -> str:
@@ -144,9 +129,8 @@ def _draw_data(ax: Axes, fit: BinomialFit, x: Floats) -> str:
     counted = fit.trials.to_numpy() > 0
     x, trials = x[counted], fit.trials.to_numpy()[counted]
     y = fit.successes.to_numpy()[counted] / trials
-    response, name = fit.design.response, fit.design.formula.response.text
-    if np.isin(y, (0, 1)).all() and "cbind" not in name and "trials" not in fit.keywords:
-        event = response.seen()[-1] if isinstance(response, Groups) else "1"
+    if fit.binary:
+        name, event = fit.design.formula.response.text, event_value(fit.design).strip("'")
         y, ylabel, dots = jittered(y), f"Probability that\n{name} is {event}", "jittered data"
     else:
         ylabel, dots = "Proportion", "observed proportions"

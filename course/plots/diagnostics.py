@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 
 from course import evaluate
 from course.models.binomial import BinomialFit
-from course.models.formulas.columns import Groups, read_column
+from course.models.formulas.columns import Groups
 from course.models.intervals import critical_z
 from course.plots import look
 
@@ -113,7 +113,7 @@ def binned_residuals(
             f"binned_residuals needs a fit from glm, but it was given a {type(fit).__name__}."
         )
     p, trials, successes = (part.to_numpy() for part in (fit.fitted, fit.trials, fit.successes))
-    by = p if column is None else read_column(fit.data, column)
+    by = p if column is None else fit.design.column(column)
     x = (
         np.where(by.codes < 0, np.nan, by.codes)
         if isinstance(by, Groups)
@@ -131,21 +131,21 @@ def binned_residuals(
         np.bincount(group, each[used])
         for each in (trials, trials * x, successes - trials * p, trials * p * (1 - p))
     )
-    at, margin = total_x / n, critical_z(0.95) * np.sqrt(variance) / n
+    at = np.arange(len(n)) if isinstance(by, Groups) else total_x / n
+    margin = critical_z(0.95) * np.sqrt(variance) / n
     ax = look.axes(ax)
     ax.axhline(0, **DIAGONAL)
     ax.vlines(at, -margin, margin, look.MUTED, lw=7, alpha=0.35, label="95% range by chance")
     ax.plot(at, excess / n, "o", color=look.INK, label="A group of rows")
     ax.set(xlabel=column or "Predicted probability", ylabel="Observed − predicted share")
     if isinstance(by, Groups):
-        names = [by.levels[round(code)] for code in at]
-        crowded = len(names) * max(map(len, names)) > 45
-        ax.set_xticks(at, names, rotation=40 * crowded, ha="right" if crowded else "center")
-        ax.set_xlim(at[0] - 0.5, at[-1] + 0.5)
+        look.name_ticks(ax, [by.levels[round(code)] for code in total_x / n])
+    elif column and fit.design.is_date(column):
+        look.date_ticks(ax)
     legend_above(ax)
     return ax
 
 
 def legend_above(ax: Axes) -> None:
     """Put the legend where it can hide no point."""
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0.2)
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)

@@ -1,7 +1,7 @@
 """One look for every picture. The colours follow Okabe and Ito's colour-blind-safe set."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ParamSpec, TypeVar
 
 import matplotlib
@@ -9,6 +9,8 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import StrMethodFormatter
+
+from course.wording import shortened
 
 ETA = "#cc79a7"
 PROBABILITY = "#1a85c8"
@@ -29,6 +31,7 @@ MAP = LinearSegmentedColormap.from_list(
     "likelihood", [MAP_EDGE, "#1c4670", "#23808a", "#7fbf7b", "#fbe88a"]
 )
 MAP_FLOOR = -10.0  # lower log-likelihoods share the darkest colour, so that the peak shows
+LONGEST_TICK = 22  # characters
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -56,6 +59,23 @@ def axes(ax: Axes | None = None) -> Axes:
 
         ax = pyplot.subplots()[1]
     return ax
+
+
+def name_ticks(ax: Axes, names: Sequence[str]) -> None:
+    """Name the groups at x = 0, 1, 2 and so on, tilting the names if they would touch."""
+    names = [shortened(name, LONGEST_TICK) for name in names]
+    ax.set_xticks(range(len(names)), names)
+    ax.set_xlim(-0.6, len(names) - 0.4)
+    if len(names) * (max(map(len, names)) + 1) > 48:
+        tilt = 90 if len(names) > 12 else 40
+        for label in ax.get_xticklabels():
+            label.set(rotation=tilt, rotation_mode="anchor", ha="right", va="center", size=8.5)
+
+
+def date_ticks(ax: Axes) -> None:
+    """Write x as dates. matplotlib, like a fit, counts days from 1970."""
+    with matplotlib.rc_context({"date.converter": "concise"}):
+        ax.xaxis_date()
 
 
 def plain_log_ticks(ax: Axes) -> None:

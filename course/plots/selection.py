@@ -45,9 +45,8 @@ def log_rss(fit: Fit, x1: Any, x2: Any, *, level: float = 0.95, ax: Axes | None 
     x = places[along]
     if grouped := is_category(fit, x):
         codes, levels = x.factorize()
-        x, names = pd.Series(codes, x.index), list(map(label, levels))
-        ax.set_xticks(range(len(names)), names, rotation=90 * (len(" ".join(names)) > 50))
-        ax.set_xlim(-0.5, len(names) - 0.5)
+        x = pd.Series(codes, x.index)
+        look.name_ticks(ax, list(map(label, levels)))
     for number, (key, rows) in enumerate(curves):
         at = x[rows.index].sort_values()
         estimate, _, lower, upper = contrast.loc[at.index].to_numpy().T

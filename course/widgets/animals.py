@@ -63,8 +63,6 @@ def pooling(formula: str, data: Any, *, strata: str | Sequence[str] | None = Non
 
 def spread_within_strata(fit: RandomSlopesFit) -> float:
     """How much the random slope's column varies within a step, which sets the scale of the SD."""
-    term = fit.design.formula.random[0]
+    term, steps = fit.design.formula.random[0], fit.sets.strata
     column = Design(term.formula, fit.data, conditional=True).matrix[:, 0]
-    steps = fit.design.groups(fit.strata)
-    means = np.bincount(steps, column) / np.bincount(steps)
-    return float(np.std(column - means[steps]))
+    return float(np.std(column - (steps.sums(column) / steps.sizes)[steps.codes]))

@@ -6,23 +6,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from course import checks, datasets
+from course import checks
 from course.checks import Floats
 from course.plots import look
 from course.plots.curves import MANY_ROWS, jittered
 from course.stages import plogis, qlogis
 from course.widgets.engine import Explorer, Frame, Line, Mark, Points, Slider, panel
 from course.widgets.search import HANDLE, map_panel
-from course.widgets.survey import Survey
-
-
-def survey_or_lemmings(y: ArrayLike | None, x: ArrayLike | None) -> Survey:
-    if y is None and x is None:
-        sites = datasets.lemmings()
-        return Survey(sites["lemming"], sites["mat"].rename("Temperature (°C)"))
-    if y is None or x is None:
-        raise ValueError("Give both y and x, or neither to explore the lemmings.")
-    return Survey(y, x)
+from course.widgets.survey import Survey, survey_or_lemmings
 
 
 def curve_panel(survey: Survey, title: str) -> Axes:

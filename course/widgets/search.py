@@ -211,8 +211,8 @@ def separation(small: int = 7, large: int = 6, ponds: int = 10) -> Explorer:
         b0, b1 = (log_odds[0], log_odds[1] - log_odds[0]) if found else (np.nan, np.nan)
         marks = {bars: [small, large], cells: grid.relative, star: (b0, b1)}
         return marks, {
-            "Log-odds, small ponds": f"{log_odds[0]:z.2f}".replace("inf", "∞").replace("-", "−"),
-            "Log-odds, large ponds": f"{log_odds[1]:z.2f}".replace("inf", "∞").replace("-", "−"),
+            "Log-odds, small ponds": f"{log_odds[0]:z.2f}".replace("inf", "∞"),
+            "Log-odds, large ponds": f"{log_odds[1]:z.2f}".replace("inf", "∞"),
             "Peak (b₀, b₁)": f"({b0:z.2f}, {b1:z.2f})" if found else "None: separation",
         }
 

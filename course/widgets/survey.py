@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from course import checks, datasets
 from course.checks import Floats
+from course.plots import look
 from course.results import Grid, Optimum, without_peak_warnings
 from course.stages import grid_search, linear_predictor, log_likelihood, maximize
 from course.widgets.engine import Slider
@@ -90,4 +91,13 @@ class Survey:
             ax.set_xticks([places[x == value].mean() for value in np.unique(x)], self.groups)
             ax.tick_params(axis="x", length=0)
             ax.set_xlabel("")
-            ax.axvline((x == x[0]).sum() + 0.5, ymax=0.84, color="grey", lw=0.8, linestyle=":")
+            ax.axvline((x == x[0]).sum() + 0.5, ymax=0.84, color=look.MUTED, lw=0.8, linestyle=":")
+
+
+def survey_or_lemmings(y: ArrayLike | None, x: ArrayLike | None) -> Survey:
+    if y is None and x is None:
+        sites = datasets.lemmings()
+        return Survey(sites["lemming"], sites["mat"].rename("Temperature (°C)"))
+    if y is None or x is None:
+        raise ValueError("Give both y and x, or neither to explore the lemmings.")
+    return Survey(y, x)

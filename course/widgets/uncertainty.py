@@ -15,9 +15,10 @@ from course.plots.curves import jittered
 from course.plots.surface import PATH
 from course.results import without_peak_warnings
 from course.stages import maximize, plogis
-from course.widgets.curves import curve_panel, survey_or_lemmings
+from course.widgets.curves import curve_panel
 from course.widgets.engine import Explorer, Frame, Line, Menu, Points, Slider, panel
 from course.widgets.search import HANDLE, map_panel
+from course.widgets.survey import survey_or_lemmings
 
 SURVEYS = 100
 MOST_SITES = 500  # in the survey that the others are multiples of

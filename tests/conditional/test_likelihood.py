@@ -30,9 +30,11 @@ def test_choice_probabilities_stay_exact_in_the_tails():
 @pytest.mark.parametrize(
     ("eta", "strata", "message"),
     [
-        ([0, 1], [1, 1, 1], "same length"),
-        ([[0], [1]], [1, 1], "flat lists"),
-        ([], [], "one value for each"),
+        ([0, 1], [1, 1, 1], "lengths must match"),
+        ([[0], [1]], [1, 1], "one flat run"),
+        ([], [], "eta is empty"),
+        ([0, 1], 1, "one value for each"),
+        (pd.Series([0, 1]), pd.Series([1, 2], [1, 0]), "different row labels"),
         ([0, np.nan], [1, 1], r"eta\[1\] is nan"),
         ([0, 1], ["a", None], r"strata\[1\] is None"),
         ([0, "high"], [1, 1], "eta"),

@@ -29,7 +29,7 @@ def test_every_public_name_and_attribute_is_on_the_page():
     names = {name for result in results for name in dir(result) if not name.startswith("_")}
     shown = re.findall(r'`(\w+)`|describe\(\w+, "([\w ]+)"|describe\(course\.(\w+)', PAGE)
     listed = {name for groups in shown for name in " ".join(groups).split()}
-    assert {*names, *course.__all__} - listed == {"design"}  # the models' own working
+    assert {*names, *course.__all__} - listed == {"design", "sets"}  # the models' own working
 
 
 @pytest.mark.parametrize(

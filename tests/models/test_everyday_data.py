@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from course import clogit, clogit_as_poisson, glm, lr_test, rsf
+from course import clogit, clogit_as_poisson, datasets, glm, lr_test, rsf
 from course.teaching.report.effects import describe
 from tests.conditional.steps import random_steps
 
@@ -38,15 +38,78 @@ def test_padded_codes_are_groups_that_new_rows_may_give_either_way(ponds):
     )
 
 
-def test_a_code_for_missing_is_pointed_out_in_the_summary(ponds):
-    assert "Check the data" not in repr(glm("y ~ depth", ponds))
+@pytest.mark.parametrize("code", [-99, -999, -999.9, -9999, -32768, -3.4028235e38])
+@pytest.mark.parametrize("formula", ["y ~ scale(depth)", "depth > 40 ~ month"])
+def test_a_code_for_missing_is_refused(ponds, formula, code):
+    assert "Check the data" not in repr(glm(formula, ponds))
+    ponds.loc[[4, 9], "depth"] = code
+    with pytest.raises(ValueError, match=r"depth is -.* in data row 5.*write I\(depth\)"):
+        glm(formula, ponds)
+
+
+def test_a_code_for_missing_is_refused_in_matched_sets():
+    steps = datasets.simulated_steps()
+    steps.loc[7, "cover"] = -9999
+    with pytest.raises(ValueError, match="cover is -9999 in data row 8"):
+        clogit("y ~ cover", steps, strata="step")
+
+
+def test_a_real_value_that_looks_like_a_code_is_fitted(ponds):
     ponds.loc[4, "depth"] = -999
-    assert "depth holds -999" in repr(glm("y ~ scale(depth)", ponds))
+    shifted = glm("y ~ depth", ponds.assign(depth=ponds.depth + 1))
+    assert_allclose(glm("y ~ I(depth)", ponds).coef.iloc[1], shifted.coef.iloc[1])
+    longitudes = ponds.assign(east=-np.arange(120.0))  # -99 is one among many
+    assert glm("y ~ east", longitudes).nobs == 120
+
+
+@pytest.mark.parametrize(
+    ("column", "code", "words"),
+    [("depth", 999, "holds 999"), ("depth", 65535, "holds 65535"), ("fish", "?", "the level '?'")],
+)
+def test_what_may_be_a_code_for_missing_is_pointed_out(ponds, column, code, words):
+    ponds["fish"] = np.where(ponds.month > 1, "+", "-")
+    assert "Check the data" not in repr(glm("y ~ depth + fish", ponds))
+    ponds.loc[:9, column] = code
+    assert any(words in note for note in glm("y ~ depth + fish", ponds).notes)
+
+
+@pytest.mark.parametrize(
+    ("layout", "kind"),
+    [("%d/%m/%Y", str), ("%Y%m%d", int), ("%d%m%Y", int), ("%y%m%d", int), ("%d %b %Y", str)],
+)
+def test_dates_in_any_layout_count_days(ponds, layout, kind):
+    days = pd.Timestamp("2024-03-01") + pd.to_timedelta(ponds.depth.round(), "D")
+    dated = ponds.assign(day=days.dt.strftime(layout).astype(kind))
+    fit, plain = glm(f"y ~ as.Date(day, '{layout}')", dated), glm("y ~ round(depth)", ponds)
+    assert_allclose(fit.coef.iloc[1], plain.coef.iloc[1])
+    for new in (pd.Timestamp("2024-07-01"), kind(pd.Timestamp("2024-07-01").strftime(layout))):
+        expected = plain.predict({"depth": 122}, type="link")
+        assert_allclose(fit.predict({"day": new}, type="link"), expected)
+
+
+def test_a_date_may_carry_a_time_or_be_counted_from_another(ponds):
+    dated = ponds.assign(day="2024-03-" + ponds.code + " 10:30:00")
+    fit = glm("y ~ I(as.Date(day) - as.Date('2024-02-29'))", dated)
+    assert_allclose(fit.coef, glm("y ~ month", ponds).coef)
+
+
+def test_trials_in_the_place_of_failures_are_pointed_out(ponds):
+    nests = ponds.assign(eggs=ponds.month + 1, hatched=ponds.month + ponds.y)
+    assert "cbind(hatched, eggs - hatched)" in glm("cbind(hatched, eggs) ~ depth", nests).notes[0]
+    assert "takes failures" not in glm("cbind(hatched, eggs - hatched) ~ depth", nests).notes[0]
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
+        (lambda t: glm("y ~ as.Date(x)", t.assign(x=20240300 + t.month)), "give its layout"),
+        (lambda t: glm("y ~ as.Date(x, '%d.%m')", t.assign(x=t.month + 0.04)), "not dates"),
+        (lambda t: glm("y ~ x", t.assign(x=t.code + "/03/2024")), "dates as text"),
+        (lambda t: glm("y ~ Depth (m)", t.assign(**{"Depth (m)": 1})), r"write `Depth \(m\)`"),
+        (lambda t: glm("x ~ depth", t.assign(x=np.where(t.y, "x", ""))), "fill in any"),
+        (lambda t: glm("month ~ depth", t.assign(n=5), weights="n"), "trials='n'"),
+        (lambda t: glm("y ~ depth", t, trials="month", weights="month"), "twice"),
+        (lambda t: glm("cbind(y, month - y) ~ depth", t, weights="month"), "twice"),
         (lambda t: glm("y ~ x", t.assign(x=t.depth.astype(str) + " cm")), "their units"),
         (lambda t: glm("t$y ~ t$depth", t), "column alone"),
         (lambda t: glm("y ~ splines::ns(depth, 2)", t), "write poly"),

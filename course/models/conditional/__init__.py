@@ -7,9 +7,10 @@ from course.models.conditional.fit import ConditionalFit
 from course.models.conditional.likelihood import choice_probabilities
 from course.models.conditional.random_slopes import fit_random_slopes
 from course.models.conditional.random_terms import RandomTerms
-from course.models.conditional.sets import MatchedSets, StrataWarning
+from course.models.conditional.restarts import StrataWarning, warn_of_restarts
+from course.models.conditional.sets import MatchedSets
 
-__all__ = ["ConditionalFit", "StrataWarning", "choice_probabilities", "clogit"]
+__all__ = ["StrataWarning", "choice_probabilities", "clogit"]
 
 
 def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None) -> ConditionalFit:
@@ -27,7 +28,7 @@ def clogit(formula: str, data: Any, *, strata: str | Sequence[str] | None = None
     """
     sets = MatchedSets(formula, data, strata)
     slopes = RandomTerms(sets) if sets.design.formula.random else None
-    sets.warn_of_restarts()
+    warn_of_restarts(sets)
     pooled = sets.peak()
     if slopes:
         return fit_random_slopes(slopes, slopes.columns, sets.model, pooled[0])

@@ -29,7 +29,7 @@ class ConditionalFit(Fit):
     def __init__(
         self, sets: MatchedSets, model: Model, peak: Peak, profiled: Profiled | None = None
     ) -> None:
-        self._sets, self._model = sets, model
+        self.sets, self._model = sets, model
         self._theta, hessian = peak  # the coefficients, and then any further parameters
         n = len(sets.design.names)
         profiled = profiled or Profiled(model, self._theta, n)
@@ -54,8 +54,8 @@ class ConditionalFit(Fit):
     @property
     def fitted(self) -> "pd.Series[float]":
         """For each row of `data`, its chance of being a case, given how many its stratum has."""
-        values = self._sets.y.copy()  # with no case, or no control, the count settles every row
-        values[self._sets.used] = self._model.likelihood.moments(self._eta()).expected
+        values = self.sets.y.copy()  # with no case, or no control, the count settles every row
+        values[self.sets.used] = self._model.likelihood.moments(self._eta()).expected
         return pd.Series(values, self.design.data.index, name="fitted")
 
     def residuals(self, type: str = "response") -> "pd.Series[float]":
@@ -63,7 +63,7 @@ class ConditionalFit(Fit):
         check_choice("type", type, ["response", "pearson"])
         p = self.fitted.to_numpy()
         variance = p * (1 - p) if type == "pearson" else np.ones(len(p))
-        values = (self._sets.y - p) / np.sqrt(np.where(variance > 0, variance, np.inf))
+        values = (self.sets.y - p) / np.sqrt(np.where(variance > 0, variance, np.inf))
         return self._lined_up({type: values})[type]
 
     def predict(self, newdata: Any = None, *, type: str) -> "pd.Series[float]":
@@ -89,7 +89,7 @@ class ConditionalFit(Fit):
         matrix, offset = self._rows(newdata)
         x = self._basis.transform(matrix)
         eta = x @ self._peak + offset
-        codes = self._sets.strata.codes if newdata is None else self._new_strata(newdata)
+        codes = self.sets.strata.codes if newdata is None else self._new_strata(newdata)
         known = (codes >= 0) & ~np.isnan(eta)
         strata, x = Strata(pd.factorize(codes[known])[0]), x[known]
         p = choice_probabilities(eta[known], strata)
@@ -115,7 +115,7 @@ class ConditionalFit(Fit):
 
     def _summary_lines(self) -> list[str]:
         left_out = self.n_strata - self.n_strata_informative
-        most = int(self._sets.cases.max())
+        most = int(self.sets.cases.max())
         return [
             f"Rows: {self.nobs:,}   Cases: {self.n_events:,}"
             + (f" (up to {most:,} a stratum)" if most > 1 else ""),
@@ -129,12 +129,12 @@ class ConditionalFit(Fit):
         return None if found is None else found[0][: len(self._peak)]
 
     def _outcomes(self) -> dict[str, Floats]:
-        strata, y = self._sets.strata, self._sets.y
+        strata, y = self.sets.strata, self.sets.y
         kind = f"{self.function} {self.keywords.get('variance')}"
         return {kind: y, "options": strata.total(np.ones(len(y))), "cases": strata.total(y)}
 
     def _as_likelihood_sees(self, columns: Floats) -> Floats:
-        return self._sets.within(columns)
+        return self.sets.within(columns)
 
     def _is_special_case_of(self, larger: Fit, order: Integers) -> bool:
         assert isinstance(larger, ConditionalFit)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit, logit
 
 from course.checks import Floats
-from course.models.conditional.strata import Strata, numbers_in_strata
+from course.models.conditional.strata import Strata, checked_options
 
 Columns = Sequence[Floats] | Floats  # one column of a design in each row
 Complexes = NDArray[np.complex128]
@@ -20,7 +20,7 @@ def choice_probabilities(eta: ArrayLike, strata: ArrayLike | Strata) -> Floats:
     >>> choice_probabilities([0, 0, np.log(2), 5, 5], strata=[1, 1, 1, 2, 2])
     array([0.25, 0.25, 0.5 , 0.5 , 0.5 ])
     """
-    eta, strata = numbers_in_strata("eta", eta, strata)
+    eta, strata = checked_options(eta, strata)
     weight = np.exp(eta - strata.largest(eta))  # the shift cancels, and exp cannot overflow
     return np.asarray(weight / strata.total(weight))
 
@@ -54,8 +54,7 @@ class OneCase:
 
     def __init__(self, y: Floats, strata: Strata) -> None:
         self.y, self.strata = y, strata
-        self.case = np.empty(len(strata), np.intp)
-        self.case[strata.codes[y == 1]] = np.flatnonzero(y == 1)
+        self.case = strata.one_row_each(among=y == 1)
 
     def loglik(self, eta: Floats) -> Floats:
         return eta[self.case] - self.strata.log_sum_exp(eta)

@@ -128,7 +128,7 @@ class PoissonFit(ConditionalFit):
     @property
     def intercepts(self) -> "pd.Series[float]":
         """The intercept of each stratum that was used, on the scale of `coef`."""
-        strata, used = self._model.strata, self._sets.used
+        strata, used = self._model.strata, self.sets.used
         rows = strata.one_row_each()
         own = Poisson(self._model.y, strata, self.variance).intercepts(self._eta())[0]
         link = self.predict(type="link").to_numpy()[self.design.rows][used]
@@ -138,9 +138,9 @@ class PoissonFit(ConditionalFit):
     @property
     def fitted(self) -> "pd.Series[float]":
         """The Poisson mean of each row of `data`. With free intercepts, a stratum's add up to 1."""
-        means, strata, eta = self._sets.y.copy(), self._model.strata, self._eta()
+        means, strata, eta = self.sets.y.copy(), self._model.strata, self._eta()
         own = Poisson(self._model.y, strata, self.variance).intercepts(eta)[0]
-        means[self._sets.used] = np.exp(eta + own[strata.codes])
+        means[self.sets.used] = np.exp(eta + own[strata.codes])
         return pd.Series(means, self.design.data.index, name="fitted")
 
 

@@ -1,25 +1,20 @@
 """From a formula and a table to matched sets that can be fitted, or the reason they cannot."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from course.checks import Flags, Floats, Integers
+from course.checks import Floats, Integers
 from course.models.basis import COLLINEAR, Basis, whiten
 from course.models.conditional.model import Model, Peak
 from course.models.conditional.strata import Strata
+from course.models.doubts import refuse_missing_codes
 from course.models.formulas.columns import Groups
 from course.models.formulas.design import Design
-from course.models.response import CHOSEN, binary_response
+from course.models.response import CHOSEN, binary_response, event_value
 from course.models.separation import separating_terms
 from course.wording import listed, quoted
-
-
-class StrataWarning(UserWarning):
-    """The strata look like step numbers that restart for each animal."""
 
 
 class MatchedSets:
@@ -40,16 +35,15 @@ class MatchedSets:
             )
         self.y, note = _outcomes(design)
         design.notes.insert(0, note)
+        refuse_missing_codes(design)
         self.strata = Strata(design.groups(self.names))
         self.cases = self.strata.sums(self.y)
         self.used, informative = self._informative()
 
         y = self.y[self.used]
-        case = np.empty(len(informative), np.intp)
-        case[informative.codes[y == 1]] = np.flatnonzero(y == 1)
-        self._case = case[informative.codes]
+        self._case = informative.one_row_each(among=y == 1)[informative.codes]
         self._drop_redundant_columns()
-        self.basis, columns = self._whiten(self.design.matrix, self.design.names)
+        self.basis, columns = self._whiten(design.matrix, design.names)
         offset = None if design.offset is None else self.within(design.offset)
         self.model = Model(y, informative, columns, offset)
 
@@ -90,28 +84,6 @@ class MatchedSets:
             "for extreme values, such as -9999 standing for a missing one."
         )
 
-    def warn_of_restarts(self) -> None:
-        """Point out strata that look like several animals' steps run together."""
-        if self.cases.max() < 2:
-            return
-        start = f"The strata ({self.label}) hold up to {self.cases.max():,.0f} cases each"
-        if name := self._splitting_column():
-            sign = f"splitting them by {name} leaves one case in each"
-            remedy = f"pass strata={[name, *self.names]}"
-        elif self._comes_round_again():
-            sign = "the same ones come round again further down the table"
-            remedy = (
-                f"add a column that names the animal, and pass strata={['animal', *self.names]}"
-            )
-        else:
-            return
-        note = (
-            f"{start}, but {sign}. Step numbers may restart between animals, and then this fit "
-            f"wrongly pools different animals' steps. If so, {remedy}."
-        )
-        self.design.notes.append(note)
-        warnings.warn(note, StrataWarning, stacklevel=3)
-
     def _informative(self) -> tuple[Integers | slice, Strata]:
         no_case, no_control = self.cases == 0, self.cases == self.strata.sizes
         keep = ~(no_case | no_control)
@@ -148,7 +120,7 @@ class MatchedSets:
                 f"{factor.levels[-1]!r}, whose own coefficient would cancel (R shows it as NA)."
             )
         if redundant.any():
-            self.design = _Narrowed(design, ~redundant)
+            design.keep_columns(~redundant)
 
     def _varies(self, values: Floats | Groups) -> bool:
         raw = values.codes.astype(float) if isinstance(values, Groups) else values
@@ -157,7 +129,7 @@ class MatchedSets:
     def _whiten(self, matrix: Floats, names: list[str]) -> tuple[Basis, Floats]:
         columns, sizes = self.varying(matrix, names)
         if not names:  # the null model, since an intercept cancels
-            return _NoColumns(np.zeros(0), np.zeros((0, 0))), columns
+            return Basis(np.zeros(0), np.zeros((0, 0))), columns
         try:
             basis, working = whiten(columns.T, names)
         except ValueError as error:
@@ -213,53 +185,6 @@ class MatchedSets:
                     )
         return sentences
 
-    def _splitting_column(self) -> str | None:
-        """A column that cuts the strata into sets of one case and its controls."""
-        crowded = (self.cases > 1)[self.strata.codes]
-        y = self.y[crowded]
-        strata = self.strata.subset(self.cases > 1)[1]
-        for name, values in self.design.data.items():
-            try:
-                parts = strata.split_by(values[crowded].factorize()[0])
-            except TypeError:  # a column of lists or shapes names nothing
-                continue
-            single = (parts.sums(y) == 1) & (parts.sizes > 1)
-            # Missing values spoil a few steps, and a few strata could split this way by luck.
-            if single.sum() >= max(0.9 * y.sum(), 8) and parts.sizes @ single >= 0.75 * len(y):
-                return str(name)
-        return None
-
-    def _comes_round_again(self) -> bool:
-        """Whether the rows lie in runs, each a choice of its own, and the runs share labels."""
-        runs = Strata(np.cumsum(np.diff(self.strata.codes, prepend=0) != 0))
-        cases = runs.sums(self.y)
-        whole = np.count_nonzero((cases > 0) & (cases < runs.sizes))
-        return bool(whole > max(len(self.strata), 7) and whole >= 0.75 * len(runs))
-
-
-class _NoColumns(Basis):
-    """The basis of a model with no coefficients."""
-
-    @property
-    def to_user(self) -> Floats:
-        return self.rotation
-
-    def to_working(self, coef: Floats) -> Floats:
-        return coef
-
-
-class _Narrowed(Design):
-    """A design without some of its columns."""
-
-    def __init__(self, whole: Design, keep: Flags) -> None:
-        vars(self).update(vars(whole))
-        self.whole, self.keep, self.matrix = whole, keep, whole.matrix[:, keep]
-        self.names, self.terms = (np.array(x)[keep].tolist() for x in (whole.names, whole.terms))
-
-    def new_rows(self, table: pd.DataFrame, *, with_offset: bool = True) -> tuple[Floats, Floats]:
-        matrix, offset = self.whole.new_rows(table, with_offset=with_offset)
-        return matrix[:, self.keep], offset
-
 
 def _magnitude(values: Floats) -> float:
     return float(max(values.max(), -values.min()))
@@ -280,13 +205,12 @@ def _outcomes(design: Design) -> tuple[Floats, str]:
     """The response as 0 and 1. Text is trusted only where its second level is plainly the case."""
     y, _ = binary_response(design)
     name, values = design.formula.response.text, design.response
-    if not isinstance(values, Groups):
-        return y, f"The cases (chosen rows) are those where {name} is 1."
-    other, event = ("FALSE", "TRUE") if values.kind == "logical" else values.seen()
-    if y.mean() >= 0.5 and not CHOSEN.fullmatch(event.strip()):
-        raise ValueError(
-            f"{name} holds {other!r} and {event!r}, and it is not clear which marks the chosen "
-            f"rows. The wrong one would flip every sign, so say which: {name} == {other!r} ~ ..."
-        )
-    shown = event if values.kind == "logical" else repr(event)
-    return y, f"The cases (chosen rows) are those where {name} is {shown}."
+    if isinstance(values, Groups) and values.kind != "logical":
+        other, event = values.seen()
+        if y.mean() >= 0.5 and not CHOSEN.fullmatch(event.strip()):
+            raise ValueError(
+                f"{name} holds {other!r} and {event!r}, and it is not clear which marks the "
+                "chosen rows. The wrong one would flip every sign, so say which: "
+                f"{name} == {other!r} ~ ..."
+            )
+    return y, f"The cases (chosen rows) are those where {name} is {event_value(design)}."

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from course import checks
 from course.checks import Flags, Floats, Integers
 
 
@@ -50,11 +51,16 @@ class Strata:
         top = self.maxima(values)
         return np.asarray(top + np.log(self.sums(np.exp(values - top[self.codes]))))
 
-    def one_row_each(self) -> Integers:
-        """The position of some row in each stratum."""
+    def one_row_each(self, among: Flags | None = None) -> Integers:
+        """The position of some row in each stratum, or of some flagged row."""
+        choices = np.arange(len(self.codes)) if among is None else np.flatnonzero(among)
         rows = np.empty(len(self), np.intp)
-        rows[self.codes] = np.arange(len(self.codes))
+        rows[self.codes[choices]] = choices
         return rows
+
+    def is_constant(self, values: Floats) -> bool:
+        """Whether the rows of each stratum all have one value."""
+        return np.array_equal(values[self.one_row_each()][self.codes], values, equal_nan=True)
 
     def subset(self, keep: Flags) -> tuple[Integers, "Strata"]:
         """The rows of the flagged strata, and those strata numbered afresh."""
@@ -75,24 +81,15 @@ class Strata:
         return Strata(pd.factorize(codes * len(self) + self.codes)[0])
 
 
-def numbers_in_strata(
-    name: str, values: ArrayLike, strata: ArrayLike | Strata
-) -> tuple[Floats, Strata]:
-    """Check one finite number and one stratum label for each row."""
+def checked_options(eta: ArrayLike, strata: ArrayLike | Strata) -> tuple[Floats, Strata]:
+    """One finite number and one stratum for each option."""
     if isinstance(strata, Strata):  # a fit has checked its own rows already
-        return np.asarray(values), strata
-    try:
-        numbers, labels = np.asarray(values, float), np.asarray(strata, object)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must hold only numbers ({error}). Correct that value.") from None
-    if numbers.ndim != 1 or numbers.shape != labels.shape or not numbers.size:
-        raise ValueError(
-            f"{name} and strata need one value for each option, but their shapes are "
-            f"{numbers.shape} and {labels.shape}. Pass two flat lists of the same length."
-        )
+        return np.asarray(eta), strata
+    values, labels = checks.column("eta", eta), np.asarray(strata, object)
+    if values.ndim == 0 or labels.ndim == 0:
+        raise ValueError("eta and strata need one value for each option. Pass two flat lists.")
+    checks.paired(eta=eta, strata=strata)
     codes = pd.factorize(labels)[0]
-    for what, shown, bad in [(name, numbers, ~np.isfinite(numbers)), ("strata", labels, codes < 0)]:
-        if bad.any():
-            row = np.argmax(bad)
-            raise ValueError(f"{what}[{row}] is {shown[row]}. Correct it, or leave that row out.")
-    return numbers, Strata(codes)
+    if codes[row := codes.argmin()] < 0:
+        raise ValueError(f"strata[{row}] is {labels[row]}. Correct it, or leave that row out.")
+    return values, Strata(codes)

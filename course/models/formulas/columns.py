@@ -16,7 +16,8 @@ from course.wording import listed, quoted, squashed, suggestion
 FEW_LEVELS = 10  # text with more distinct numbers than this is a measurement, not a set of codes
 NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
 MEASURE = re.compile(r"[-+]?\d+([.,]\d+ ?| )[^\W\d]+|[-+]?[\d.,]+ ?(°\w?|[mck]?[mg])")
-DATE = re.compile(r"\d{4}-\d\d-\d\d")
+TIME_OF_DAY = r"[ T]\d\d?:\d\d.*"
+DATE = re.compile(rf"(\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)({TIME_OF_DAY})?")
 NUMBER_CLASS = re.compile(r"\d+(\+| ?[-–] ?\d+| or more)")
 PUNCTUATION_ORDER = " _-–,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 

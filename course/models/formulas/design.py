@@ -4,6 +4,7 @@ import functools
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -85,6 +86,8 @@ class Design:
                 names = [f"{name}:{node.text}{end}" for end in ends for name in names]
             self.names += [name[1:] for name in names]
             self.terms += [term_label(term)] * len(names)
+        self._width = len(self.names)
+        self._columns: Flags | slice = slice(None)
         self.matrix = self._matrix(self.values, len(self.rows))
 
     @functools.cached_property
@@ -115,9 +118,32 @@ class Design:
             return replace(values, codes=values.codes[self.rows])
         return values[self.rows]
 
+    def column(self, name: str) -> Floats | Groups:
+        """A column in the rows that were kept. One that as.Date() reads is given as days."""
+        return self.kept(self.variables.days.get(name, self.variables.column(name)))
+
     def numbers(self, name: str) -> Floats:
-        """A numeric column, in the rows that were kept."""
-        return as_numbers(self.kept(self.variables.column(name)))
+        return as_numbers(self.column(name))
+
+    def is_date(self, name: str) -> bool:
+        stored = pd.api.types.infer_dtype(self.table[name])
+        return name in self.variables.days or stored.startswith("date")
+
+    def spaced(self, name: str, count: int) -> Floats:
+        """Values spread evenly over a column's range: whole days, if as.Date() reads it."""
+        x = self.numbers(name)
+        values = np.linspace(np.nanmin(x), np.nanmax(x), count)
+        return np.unique(values.round()) if name in self.variables.days else values
+
+    def levels_made(self, name: str) -> int:
+        """How many groups the formula makes of a column, as factor() and cut() do."""
+        made = (values for node, values in self.values.items() if name in node.names())
+        return max((len(values.levels) for values in made if isinstance(values, Groups)), default=0)
+
+    def keep_columns(self, keep: Flags) -> None:
+        """Drop the matrix's other columns, both here and from any new rows."""
+        self._columns, self.matrix = keep, self.matrix[:, keep]
+        self.names, self.terms = (list(compress(x, keep)) for x in (self.names, self.terms))
 
     def groups(self, names: Sequence[str]) -> Integers:
         """The combinations of these columns in the kept rows, numbered from 0."""
@@ -227,14 +253,14 @@ class Design:
             )
 
     def _matrix(self, values: dict[Node, Floats | Groups], n_rows: int) -> Floats:
-        matrix = np.empty((n_rows, len(self.names)), order="F")  # fits work column by column
+        matrix = np.empty((n_rows, self._width), order="F")  # fits work column by column
         matrix[:, : self.has_intercept] = 1
         start = int(self.has_intercept)
         for term, in_full in zip(self.formula.terms, self.in_full, strict=True):
             block = functools.reduce(interact, (columns_of(values[n], n in in_full) for n in term))
             matrix[:, start : start + len(block)] = block.T
             start += len(block)
-        return matrix
+        return matrix[:, self._columns]
 
 
 def _blank(series: "pd.Series[Any]") -> Flags:
@@ -271,8 +297,8 @@ def _refuse_impossible(variables: Variables, node: Node, flags: Flags) -> None:
         if node.is_call("cut"):
             raise ValueError(
                 f"{node.text} has no band for {row_name(flags)}, where {listed(cells)}{more}. "
-                "Widen the break points. The lowest is itself left out, unless you add "
-                "include.lowest = TRUE."
+                "Widen the break points. The lowest is itself left out (or the highest, with "
+                "right = FALSE), unless you add include.lowest = TRUE."
             )
         raise ValueError(
             f"{node.text} has no finite value in {row_name(flags)}, where {listed(cells)}{more}. "

@@ -12,7 +12,6 @@ import pandas as pd
 from course.checks import Floats
 from course.models.formulas.calls import FALSE, TRUE, Call, Value, is_flag
 from course.models.formulas.columns import (
-    DATE,
     Groups,
     as_groups,
     check_spelling,
@@ -21,7 +20,7 @@ from course.models.formulas.columns import (
 )
 from course.models.formulas.functions import FUNCTIONS, seq
 from course.models.formulas.syntax import Node, name_node
-from course.wording import listed, quoted, suggestion
+from course.wording import listed, quoted, squashed, suggestion
 
 CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
 CONSTANTS |= {"True": TRUE, "False": FALSE, "pi": np.array(np.pi), "Inf": np.array(np.inf)}
@@ -52,6 +51,7 @@ class Variables:
         self.fitted = fitted
         self.memory: dict[str, Any] = dict(fitted.memory) if fitted else {}
         self.columns: dict[str, Floats | Groups] = {}
+        self.days: dict[str, Floats] = {}  # the columns that as.Date() has read
 
     def __call__(self, node: Node) -> Floats | Groups:
         """The variable's value in every row. A value that cannot be computed is NaN or infinite."""
@@ -74,7 +74,7 @@ class Variables:
     def column(self, name: str) -> Floats | Groups:
         if name not in self.columns:
             values = read_column(self.table, name)
-            if self.fitted and name in self.fitted.columns:
+            if self.fitted and name in self.fitted.columns and name not in self.fitted.days:
                 values = _as_before(name, values, self.fitted.columns[name])
             self.columns[name] = values
         return self.columns[name]
@@ -102,12 +102,7 @@ class Variables:
 
     def call(self, node: Node) -> Value:
         if (function := FUNCTIONS.get(node.value)) is None:
-            meant = "factor" if node.value == "C" else node.value.rpartition(".")[2]
-            advice = INSTEAD.get(node.value) or (
-                f"{suggestion(meant, FUNCTIONS)} Make the column before fitting, or use "
-                f"{listed(FUNCTIONS, 'or', limit=len(FUNCTIONS))}."
-            )
-            raise ValueError(f"A formula cannot call {node.value}(). {advice.strip()}")
+            raise ValueError(f"A formula cannot call {node.value}(). {self.instead_of(node)}")
         call = Call(node.text, self.memory)
         args: list[Value] = []
         keywords: dict[str, Value] = {}
@@ -127,7 +122,23 @@ class Variables:
                 name.replace("_", ".").rstrip(".") for name in _signature(function).parameters
             ][1:]
             raise call.error(f"the arguments should be {listed(accepted)}") from None
-        return function(call, *args, **keywords)
+        result = function(call, *args, **keywords)
+        if node.value == "as.Date" and node.args[0].kind == "name":
+            self.days[node.args[0].value] = call.numbers(result)
+        return result
+
+    def instead_of(self, call: Node) -> str:
+        for name in self.table.columns:
+            if squashed(name) == squashed(call.text):
+                return f"For the column of that name, write `{name}`, with the back quotes."
+        meant = "factor" if call.value == "C" else call.value.rpartition(".")[2]
+        return (
+            INSTEAD.get(call.value)
+            or (
+                f"{suggestion(meant, FUNCTIONS)} Make the column before fitting, or use "
+                f"{listed(FUNCTIONS, 'or', limit=len(FUNCTIONS))}."
+            ).strip()
+        )
 
     def operate(self, call: Call, symbol: str, *sides: Value) -> Value:
         if symbol == "%in%":
@@ -197,6 +208,4 @@ def _as_before(name: str, values: Floats | Groups, before: Floats | Groups) -> F
     padded = {level.lstrip("0") or "0": level for level in before.levels if level.isdigit()}
     if not isinstance(values, Groups) and len(padded) == len(before.levels):  # 7 stands for 007
         groups = replace(groups, levels=tuple(padded.get(level, level) for level in groups.levels))
-    if all(map(DATE.fullmatch, before.levels)):  # as.Date() can carry a trend on to new dates
-        before = replace(before, levels=tuple(dict.fromkeys(before.levels + groups.levels)))
     return groups.like(before)

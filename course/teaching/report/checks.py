@@ -5,14 +5,13 @@ import pandas as pd
 
 from course import evaluate
 from course.models.binomial import BinomialFit
-from course.models.conditional import ConditionalFit
+from course.models.conditional.fit import ConditionalFit
 from course.models.conditional.random_slopes import RandomSlopesFit
 from course.models.fit import Fit
-from course.models.response import binary_response
 from course.plots import diagnostics, look
 from course.plots.curves import MANY_ROWS
 from course.teaching.report.designs import kind_of
-from course.teaching.report.figures import MOST_LEVELS, Picture, level_ticks, new_axes, picture
+from course.teaching.report.figures import MOST_LEVELS, Picture, new_axes, picture
 
 FEW_EVENTS = 10  # for each slope; a rule of thumb
 MOST_RANKS = 12
@@ -130,8 +129,7 @@ def _selection(fit: BinomialFit) -> Checks:
 
 
 def _matched(fit: ConditionalFit) -> Checks:
-    strata = fit.design.groups(fit.strata)
-    p, y = fit.fitted.to_numpy(), binary_response(fit.design)[0]
+    strata, p, y = fit.sets.strata.codes, fit.fitted.to_numpy(), fit.sets.y
     rows = pd.DataFrame({"stratum": strata, "p": p.round(12), "Seen": y, "Expected": p})
     rows["By chance"] = rows.groupby("stratum")["Seen"].transform("mean")
     rows = rows[rows["By chance"].between(0, 1, inclusive="neither")]
@@ -145,7 +143,7 @@ def _matched(fit: ConditionalFit) -> Checks:
     ax.plot(shares["By chance"], **diagnostics.DIAGONAL, label="By chance")
     ax.set(xlabel="Rank in its stratum (1 is the favourite)", xticks=shares.index)
     ax.set_ylabel("Share chosen")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, borderaxespad=0.2)
+    diagnostics.legend_above(ax)
     seen, expected, chance = shares.iloc[0]
     findings = [
         f"The model's favourite option was chosen in {seen:.0%} of the strata. The model expects "
@@ -164,7 +162,7 @@ def _slopes(fit: RandomSlopesFit, name: str) -> Picture:
     ax = new_axes()
     ax.axhline(0, **diagnostics.DIAGONAL)
     ax.errorbar(places, slopes, se, fmt="o", color=look.CLIMB, ms=4, lw=1)
-    level_ticks(ax, list(map(str, slopes.index)))
+    look.name_ticks(ax, list(map(str, slopes.index)))
     if len(slopes) > MOST_LEVELS:
         ax.set_xticks([])
     ax.set(xlabel=fit.group, ylabel=f"Slope for {name}")

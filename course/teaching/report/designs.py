@@ -2,11 +2,10 @@
 
 from typing import Literal
 
-import numpy as np
-
-from course.models.conditional import ConditionalFit
+from course.models.binomial import BinomialFit
+from course.models.conditional.fit import ConditionalFit
 from course.models.fit import Fit
-from course.models.formulas.columns import Groups
+from course.models.response import event_value
 from course.selection import SelectionFit
 
 Kind = Literal["presence", "proportions", "selection", "matched"]
@@ -17,19 +16,14 @@ def kind_of(fit: Fit) -> Kind:
         return "matched"
     if isinstance(fit, SelectionFit):
         return "selection"
-    y = fit.design.response
-    binary = isinstance(y, Groups) or (y.ndim == 1 and np.isin(y, (0, 1)).all())
-    return "presence" if binary and "trials" not in fit.keywords else "proportions"
+    return "presence" if isinstance(fit, BinomialFit) and fit.binary else "proportions"
 
 
 def event(fit: Fit) -> str:
     """What counts as a 1, as a clause: "frogs is 'yes'"."""
-    response, y = fit.design.formula.response, fit.design.response
-    if not isinstance(y, Groups):
-        return f"{response.text} is 1"
-    if y.kind != "logical":
-        return f"{response.text} is {y.seen()[-1]!r}"
-    return response.text if response.kind == "operator" else f"{response.text} is TRUE"
+    response, value = fit.design.formula.response, event_value(fit.design)
+    is_comparison = response.kind == "operator" and value == "TRUE"
+    return response.text if is_comparison else f"{response.text} is {value}"
 
 
 def what_is_multiplied(fit: Fit) -> str:

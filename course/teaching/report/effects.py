@@ -16,12 +16,13 @@ import numpy as np
 
 from course.checks import Floats
 from course.models.binomial import BinomialFit
-from course.models.conditional import ConditionalFit
+from course.models.conditional.fit import ConditionalFit
 from course.models.conditional.random_slopes import RandomSlopesFit
-from course.models.doubts import stray_codes
+from course.models.conditional.strata import Strata
+from course.models.doubts import possible_codes
 from course.models.fit import Fit
 from course.teaching.report.designs import kind_of, what_is_multiplied
-from course.teaching.report.predictors import Place, Predictor, Predictors, rounded, where
+from course.teaching.report.predictors import Place, Predictor, Predictors, where
 from course.wording import listed
 
 MOST_SETTINGS = 12
@@ -100,11 +101,18 @@ def _effect(fit: Fit, predictors: Predictors, predictor: Predictor) -> Effect:
     effect, name = Effect(predictor), predictor.name
     partners, settings = predictors.partners(predictor), predictors.settings(predictor)
     others = listed(partner.name for partner in partners)
-    effect.remarks += stray_codes(name, predictor.numbers[predictor.distinct])
+    effect.remarks += possible_codes(name, predictor.values)
     if _cancels(fit, predictor):
+        animal = fit.keywords.get("cluster")
+        why = (
+            f"the points of one {animal}, so its own ratio would mostly show how many available "
+            "points were drawn for each"
+            if animal
+            else "the options of a stratum, so it has no effect of its own here"
+        )
         effect.remarks.append(
-            f"{name} is the same for all the options of a stratum, so it has no effect of its "
-            f"own here. It can only change the effect of {others or 'something else'}."
+            f"{name} is the same for all {why}. It can only change the effect of "
+            f"{others or 'something else'}."
         )
         return effect
     if partners:
@@ -149,7 +157,8 @@ def _comparisons(
         }, ""
     if (slope := _slope(matrix, x)) is not None:
         step = _round_step(predictor.numbers)
-        return {f"for each increase of {step:,.12g} in {name}": slope * step}, ""
+        unit = (" day" if step == 1 else " days") * predictor.is_date
+        return {f"for each increase of {step:,.12g}{unit} in {name}": slope * step}, ""
     if x[0] > 0 and (slope := _slope(matrix, np.log(x))) is not None:
         change, factor = ("doubling of", 2) if x[-1] >= 2 * x[0] else ("increase of 1% in", 1.01)
         return {f"for each {change} {name}": slope * math.log(factor)}, ""
@@ -160,7 +169,7 @@ def _comparisons(
     shape = f"the effect of {name} is not a straight line, so no one ratio describes it."
     if turns == 1 and len(rows) > 3:
         peak = eta.max() > max(eta[0], eta[-1])
-        turn = rounded(x[eta.argmax() if peak else eta.argmin()], x[-1] - x[0])
+        turn = predictor.written(x[eta.argmax() if peak else eta.argmin()], x[-1] - x[0])
         shape += f" The fitted curve is {'highest' if peak else 'lowest'} near {turn}."
     between = np.diff(predictors.matrix(predictor, predictor.landmarks, place), axis=0)
     return {
@@ -204,12 +213,12 @@ def _round_step(x: Floats) -> float:
 
 
 def _cancels(fit: Fit, predictor: Predictor) -> bool:
-    if not isinstance(fit, ConditionalFit):
-        return False
-    strata = fit.design.groups(fit.strata)
-    one_each = np.empty(strata.max() + 1)
-    one_each[strata] = predictor.numbers
-    return np.array_equal(one_each[strata], predictor.numbers, equal_nan=True)
+    """Whether a predictor is the same for all the places that are compared with each other."""
+    if isinstance(fit, ConditionalFit):
+        return fit.sets.strata.is_constant(predictor.numbers)
+    if kind_of(fit) == "selection" and (animal := fit.keywords.get("cluster")):
+        return Strata(fit.design.groups([animal])).is_constant(predictor.numbers)
+    return False
 
 
 def _estimate(fit: Fit, ratios: list[Ratio]) -> str:
@@ -234,8 +243,13 @@ def _notes(fit: Fit, method: str) -> list[str]:
     }.get(kind, "These are ratios of odds, not of probabilities.")
     clusters = f", allowing for {name}" if (name := fit.keywords.get("cluster")) else ""
     notes = [f"{meaning} The confidence intervals (CI) are by {method}{clusters}."]
-    if any(note.startswith("The counts vary more") for note in fit.notes):
+    if isinstance(fit, BinomialFit) and fit.overdispersed and not clusters:
         notes.append("The counts are overdispersed, so these intervals are too narrow.")
+    if kind == "selection" and not clusters and fit.design.levels:
+        notes.append(
+            "Ignore the ratio for anything that describes the animal and not the place, such as "
+            "its sex: that shows only how many available points were drawn."
+        )
     if kind == "presence" and re.search(r"\bused?\b", fit.design.formula.response.text, re.I):
         notes.append("If the zeros are available points, not absences, add --used-available.")
     if isinstance(fit, RandomSlopesFit):

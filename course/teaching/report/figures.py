@@ -21,7 +21,6 @@ from course.widgets.engine.panels import figure_of, panel
 from course.wording import shortened
 
 MOST_LEVELS = 40
-LONGEST_LABEL = 22
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,9 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
     alt = f"{quantity} against {name}, with 95% confidence limits"
     rows = predictor.distinct[:MOST_LEVELS] if predictor.has_levels else predictor.distinct
     plain = predictor.columns == [name] and not settings[0] and len(rows) == len(predictor.distinct)
-    short = all(len(p.label(row)) <= LONGEST_LABEL for p in predictors.all for row in p.landmarks)
+    short = all(
+        len(p.label(row)) <= look.LONGEST_TICK for p in predictors.all for row in p.landmarks
+    )
     if plain and short and not relative and fit.nobs <= MANY_ROWS:
         return picture(fitted_curve(fit, name, ax=new_axes(3.4)), f"{alt} and the data")
 
@@ -73,7 +74,9 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
             ax.fill_between(x, lower, upper, color=colour, alpha=0.2, linewidth=0)
             ax.plot(x, estimate, color=colour, linestyle=DASHES[number], label=label)
     if predictor.has_levels:
-        level_ticks(ax, [predictor.label(row).strip("'") for row in rows])
+        look.name_ticks(ax, [predictor.label(row).strip("'") for row in rows])
+    elif predictor.is_date:
+        look.date_ticks(ax)
     if settings[0]:
         figure_of(ax).legend(loc="outside upper left", handlelength=2.4)
     ax.set(xlabel=textwrap.fill(name, 50), ylabel=quantity)
@@ -91,13 +94,6 @@ def effect_picture(fit: Fit, predictors: Predictors, predictor: Predictor) -> Pi
     if len(rows) < len(predictor.distinct):
         caption += f" Only the first {MOST_LEVELS} levels are drawn."
     return picture(ax, alt, caption)
-
-
-def level_ticks(ax: Axes, names: list[str]) -> None:
-    names = [shortened(name, LONGEST_LABEL) for name in names]
-    crowded = len(names) * (max(map(len, names)) + 1) > 48
-    ax.set_xticks(range(len(names)), names, rotation=90 * crowded, size=8 if crowded else None)
-    ax.set_xlim(-0.6, len(names) - 0.4)
 
 
 def _band(fit: Fit, matrix: Floats, relative: bool) -> Floats:

@@ -17,7 +17,7 @@ from course.checks import Floats, Integers
 from course.models.formulas.columns import Groups
 from course.models.formulas.design import Design
 from course.models.formulas.syntax import Node
-from course.wording import listed
+from course.wording import date_text, listed
 
 FACTORS = {"factor", "as.factor", "ordered", "relevel"}
 MOST_VALUES = 400
@@ -31,6 +31,7 @@ class Predictor:
     name: str
     columns: list[str]
     values: Floats | Groups
+    is_date: bool = False
 
     @cached_property
     def numbers(self) -> Floats:
@@ -83,7 +84,13 @@ class Predictor:
             return level if self.values.kind == "logical" else repr(level)
         # Three figures, or more for a value that is large beside its spread, such as a year.
         value, gap = self.values[row], np.diff(self.values[self.landmarks]).min(initial=np.inf)
-        return rounded(value, min(gap, abs(value) or 1))
+        return self.written(value, min(gap, abs(value) or 1))
+
+    def written(self, value: float, size: float) -> str:
+        """A date, or a number to the decimals that would give one of this size three figures."""
+        if self.is_date:
+            return date_text(value)
+        return f"{round(value, max(2 - math.floor(math.log10(size)), 0)):z.12g}"
 
 
 Place = Mapping[Predictor, int]  # for each predictor, the row whose value it takes
@@ -127,13 +134,9 @@ class Predictors:
     def curve(self, predictor: Predictor, place: Place) -> tuple[Floats, Floats]:
         """Rising values of a predictor and their `matrix`, with no gaps if the formula allows."""
         x, name = predictor.numbers[predictor.distinct], predictor.name
-        makes_groups = any(
-            isinstance(values, Groups) and name in node.names()
-            for node, values in self.design.values.items()
-        )
-        if predictor.has_levels or predictor.columns != [name] or makes_groups:
+        if predictor.has_levels or predictor.columns != [name] or self.design.levels_made(name):
             return x, self.matrix(predictor, predictor.distinct, place)
-        x = np.union1d(x[:: len(x) // 50 + 1], np.linspace(x[0], x[-1], MOST_VALUES))
+        x = np.union1d(x[:: len(x) // 50 + 1], self.design.spaced(name, MOST_VALUES))
         table = self._table(predictor, [0] * len(x), place)
         table[name] = x
         return x, np.column_stack(self.design.new_rows(table))
@@ -150,24 +153,18 @@ class Predictors:
         return pd.DataFrame(table)
 
     def _predictor(self, name: str, reads: dict[Node, list[str]]) -> Predictor:
-        """A column, unless it only serves to make one factor, date or index such as I(a / b)."""
+        """A column, unless it only serves to make one factor, or an index such as I(a / b)."""
         node = next(node for node, columns in reads.items() if name in columns)
         columns, values = reads[node], self.design.values[node]
         alone = sum(bool(set(columns) & set(other)) for other in reads.values()) == 1
-        is_index = len(columns) > 1 or (node.kind == "call" and node.value == "as.Date")
-        if alone and (isinstance(values, Groups) or (is_index and values.ndim == 1)):
+        if alone and (isinstance(values, Groups) or (len(columns) > 1 and values.ndim == 1)):
             while node.kind == "call" and (node.value in FACTORS or node.value == "I"):
                 node = node.args[0]
             return Predictor(node.value if node.kind == "name" else node.text, columns, values)
         return self._column(name)
 
     def _column(self, name: str) -> Predictor:
-        return Predictor(name, [name], self.design.kept(self.design.variables.column(name)))
-
-
-def rounded(value: float, size: float) -> str:
-    """A value, to the decimals that would give a number of this size three figures."""
-    return f"{round(value, max(2 - math.floor(math.log10(size)), 0)):z.12g}"
+        return Predictor(name, [name], self.design.column(name), self.design.is_date(name))
 
 
 def where(place: Place) -> str:

@@ -6,10 +6,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from course.models.conditional import ConditionalFit
+from course.models.conditional.fit import ConditionalFit
 from course.models.fit import Fit
 from course.models.formulas.calls import is_flag
 from course.models.formulas.columns import NUMBER, Groups, read_column
+from course.models.formulas.functions import date_width
 from course.models.formulas.syntax import UNSPACED, Node, name_node, parse
 from course.tables import R_SUFFIXES
 from course.teaching.report.study import Study
@@ -36,7 +37,8 @@ def r_script(study: Study, fit: Fit) -> tuple[str, str | None]:
             f"d <- as.data.frame(Filter(is.data.frame, mget(load({_string(name)})))[[{which}]])"
         ]
     else:
-        if not (reader := _reader(study, table)):
+        reader, nameless = _reader(study, table)
+        if not reader:
             reader, name = "read.csv", f"{study.file.stem}-tidy.csv"
             options = "".join(f", {key}={value!r}" for key, value in study.reading.items())
             tidying = (
@@ -44,13 +46,17 @@ def r_script(study: Study, fit: Fit) -> tuple[str, str | None]:
                 f"\ntable.to_csv({name!r}, index=False, mode='x')"
             )
         lines = [_reading(reader, name, table)]
+        lines += ["d <- d[nzchar(names(d))]  # a column with no name would stop the fit"] * nameless
     lines += _factors(fit)
     lines += _conditional(fit) if isinstance(fit, ConditionalFit) else _binomial(fit)
     return "\n".join(lines), tidying
 
 
-def _reader(study: Study, table: pd.DataFrame) -> str | None:
-    """The R function that reads these columns as we did, judged by pandas with its settings."""
+def _reader(study: Study, table: pd.DataFrame) -> tuple[str | None, bool]:
+    """The R function that reads these columns as we did, and whether any other has no name.
+
+    pandas stands in for R, with each function's settings.
+    """
     for reader, (separator, decimal) in READERS.items():
         try:
             plain = pd.read_csv(
@@ -71,8 +77,8 @@ def _reader(study: Study, table: pd.DataFrame) -> str | None:
             # R takes an inch mark for the start of a quotation.
             and not any('"' in str(cell) for name in texts for cell in texts[name].unique())
         ):
-            return reader
-    return None
+            return reader, any(name.startswith("Unnamed: ") for name in plain.columns)
+    return None, False
 
 
 def _same(first: pd.DataFrame, second: pd.DataFrame, name: str) -> bool:
@@ -220,6 +226,8 @@ def _in_r(node: Node, fit: Fit) -> str:
     gaps = fit.design.table[columns].isna().any(axis=None)
     if node.value == "relevel" and not isinstance(fit.design.variables(node.args[0]), Groups):
         args = [f"factor({args[0]})", _string(re.sub('^"|"$', "", args[1]))]
+    if node.value == "as.Date" and args[1:] and (width := date_width(node.args[1].value)):
+        args[0] = f'sprintf("%0{width}d", as.integer(as.character({args[0]})))'
     args = [f"{key} = {arg}" if key else arg for key, arg in zip(node.keywords, args, strict=True)]
     if gaps and node.value in STATISTICS:
         args = [args[0], "na.rm = TRUE"]

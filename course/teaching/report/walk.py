@@ -7,13 +7,12 @@ import pandas as pd
 
 from course.checks import Floats, Integers
 from course.models.binomial import BinomialFit
-from course.models.conditional import ConditionalFit
+from course.models.conditional.fit import ConditionalFit
 from course.models.conditional.likelihood import conditional_likelihood
 from course.models.conditional.strata import Strata
 from course.models.fit import Fit
 from course.models.formulas.columns import label
 from course.models.hill import Hill
-from course.models.response import binary_response
 from course.plots import look
 from course.stages import dbinom, plogis
 from course.teaching.report.designs import kind_of
@@ -95,10 +94,8 @@ def _spread(rows: Integers, eta: Floats, count: int) -> Integers:
 
 def _one_stratum(fit: ConditionalFit, eta: Floats) -> dict[str, Any]:
     """The first stratum in which there was a choice."""
-    design = fit.design
-    strata, y = design.groups(fit.strata), binary_response(design)[0]
-    cases = np.bincount(strata, y)
-    rows = np.flatnonzero(strata == np.argmax((cases > 0) & (cases < np.bincount(strata))))
+    design, y, strata, cases = fit.design, fit.sets.y, fit.sets.strata, fit.sets.cases
+    rows = np.flatnonzero(strata.codes == np.argmax((cases > 0) & (cases < strata.sizes)))
     stratum = conditional_likelihood(y[rows], Strata(np.zeros(len(rows), np.intp)))
     log = float(stratum.loglik(eta[rows]).sum())
     shown = np.sort(np.argsort(-y[rows], kind="stable")[:MOST_OPTIONS])

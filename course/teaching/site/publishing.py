@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from filelock import FileLock
 
 from course.teaching.book import cache, files_under
+from course.wording import listed
 
 MANIFEST = ".course-site.json"  # each file that we wrote, with the hashes that it may have
 VERSION = 1
@@ -28,10 +29,9 @@ def publish(site: Path, folder: Path) -> None:
         ours = {name: found[name] for name in written if found[name] in written[name]}
         needed = {name: new[name] for name in new if found[name] != new[name]}
         if theirs := [name for name in needed if name not in ours and _taken(folder / name)]:
-            listed = ", ".join(theirs[:5]) + (f" and {len(theirs) - 5} more" if theirs[5:] else "")
             raise ValueError(
                 f"Nothing was written, because the site would replace your own work in {folder}: "
-                f"{listed}. Move that out of the way, or choose another folder."
+                f"{listed(theirs, limit=5)}. Move that out of the way, or choose another folder."
             )
 
         with _scratch(folder) as scratch:
