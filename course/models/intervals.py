@@ -26,20 +26,23 @@ def critical_z(level: float) -> float:
 def profile_limits(likelihood: Likelihood, peak: Floats, directions: Floats, z: float) -> Floats:
     """For each row, how low and how high `row @ coef` can go for a fall of z²/2 from the peak."""
     target = likelihood.loglik(peak) - z**2 / 2
-    covariance = np.linalg.inv(-likelihood.derivatives(peak)[1])
+    precision = -likelihood.derivatives(peak)[1]
+    covariance = np.linalg.inv(precision)
     limits = []
     for direction in directions:
         along = covariance @ direction
         wald = z * along / math.sqrt(direction @ along)
         for sign in (-1, 1):
-            limit = _jump(likelihood, peak + sign * wald, sign * direction, target)
+            limit = _jump(likelihood, peak + sign * wald, sign * direction, target, precision)
             if limit is None:
                 limit = _bracket(likelihood, peak, sign * wald, direction, target)
             limits.append(direction @ limit)
     return np.reshape(limits, (-1, 2))
 
 
-def _jump(likelihood: Likelihood, coef: Floats, direction: Floats, target: float) -> Floats | None:
+def _jump(
+    likelihood: Likelihood, coef: Floats, direction: Floats, target: float, precision: Floats
+) -> Floats | None:
     """Newton's method straight to a limit (Venzon and Moolgavkar 1988), or None if it strays.
 
     Each jump treats the hill as a parabola, and goes to the far end of its target contour.
@@ -58,7 +61,8 @@ def _jump(likelihood: Likelihood, coef: Floats, direction: Floats, target: float
         if not length < 100:
             return None
         coef = coef + step
-        if length < 1e-9 and abs(excess) < 1e-3:
+        # On a straight slope the local curvature calls any step short, so ask the peak's too.
+        if length < 1e-9 and step @ precision @ step < 1e-6 and abs(excess) < 1e-3:
             return np.asarray(coef)
     return None
 

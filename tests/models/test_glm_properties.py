@@ -106,6 +106,17 @@ def test_profile_limits_cost_the_right_deviance_even_near_separation(seed, level
         assert 2 * (fit.loglik + best.fun) == pytest.approx(chi2.ppf(level, 1), rel=1e-6)
 
 
+def test_profile_limits_are_found_on_long_straight_slopes():
+    """Tiny weights put the limits far out, where the hill has no curvature to steer by."""
+    for rng in map(np.random.default_rng, range(40)):
+        table = {"y": np.arange(30) % 3 == 0, "b": np.arange(30) % 2, "o": rng.normal(0, 3, 30)}
+        table["w"] = rng.lognormal(-9, 4, 30)
+        fit = glm("y ~ 0 + factor(b) + offset(o)", table, weights="w")
+        for limit in fit.confint().iloc[0]:
+            fall = fit.loglik - fit.loglik_at([limit, fit.coef.iloc[1]])
+            assert 2 * fall == pytest.approx(chi2.ppf(0.95, 1), abs=1e-3)
+
+
 @given(st.lists(st.tuples(st.integers(0, 6), st.booleans()), min_size=2, max_size=12))
 def test_one_predictor_is_refused_exactly_when_the_outcomes_do_not_overlap(rows):
     table = pd.DataFrame(rows, columns=["x", "y"])
