@@ -34,7 +34,7 @@ sphinx:
     nb_merge_streams: true
     html_static_path: [book/_static]
     html_css_files: [book.css, present.css, print.css]
-    html_js_files: [book.js, present.js]
+    html_js_files: [book.js, present-slides.js, present.js]
     html_copy_source: false
     html_context:
       default_mode: auto

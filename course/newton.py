@@ -78,7 +78,7 @@ def step_to_top(slope: Floats, curvature: Floats) -> Floats:
     return axes @ (slope @ axes / np.maximum(abs(bends), FLAT))
 
 
-def halve_until_higher(
+def step_up(
     loglik: Hill, coef: Floats, height: float, step: Floats, promised: float
 ) -> tuple[Floats, float, bool]:
     """Take the step, or half of it, or half again, until it gains a fair share of what it promised.

@@ -119,10 +119,11 @@ def maximize(
     *,
     derivatives: newton.Derivatives | None = None,
 ) -> Optimum:
-    """Climb from `start` to a peak of `loglik`, a function of a vector of coefficients.
+    """Climb from `start` to a peak of `loglik`, a function of the coefficients.
 
-    `derivatives(coef)` may return the exact gradient and Hessian; otherwise they are measured.
-    Where there is no peak, the result's `converged` is False and a warning says so.
+    `loglik` takes them as one vector. `derivatives(coef)` may return the exact gradient and
+    Hessian; otherwise they are measured. Where there is no peak, the result's `converged` is
+    False and a warning says so.
 
     >>> peak = maximize(lambda b: log_likelihood([1, 1, 0], eta=b[0]), start=[0])
     >>> peak.coef.round(4), peak.converged
@@ -134,8 +135,9 @@ def maximize(
     for _ in range(newton.MAX_STEPS):
         slope, curvature = derivatives(coef)
         step = newton.step_to_top(slope, curvature)
-        promised = float(slope @ step) / 2  # the height gained if the hill were a parabola
-        coef, height, gained = newton.halve_until_higher(loglik, coef, height, step, promised)
+        promised = float(slope @ step) / 2  # the gain if the hill were a parabola
+        # Take that step, or halve it until it leads uphill.
+        coef, height, gained = newton.step_up(loglik, coef, height, step, promised)
         path.append(coef)
         if not gained:
             break

@@ -151,9 +151,11 @@ def test_lab_opens_on_the_notebooks(checkout):
             addresses = (re.search(r"(http://127\S+)/lab(\?token=\w+)", x) for x in lab.stdout)
             server, token = next(filter(None, addresses)).groups()
             listing = json.loads(fetch(f"{server}/api/contents{token}"))["content"]
+            page = fetch(f"{server}/lab{token}")
         finally:
             lab.send_signal(signal.SIGTERM)
     assert {item["name"] for item in listing} == {"01-odds.ipynb", "02-goats.ipynb"}
+    assert '"news": {"disabled": true}' in page
 
 
 def test_the_real_books_notebooks_hold_no_myst(tmp_path):

@@ -112,6 +112,7 @@ def lab(ctx: click.Context, folder: Path, port: int, no_browser: bool, allow_roo
     from jupyterlab.labapp import LabApp
 
     options = [f"--ServerApp.root_dir={folder.resolve()}", f"--port={port}"]
+    options += ["--LabApp.news_url=None"]  # else a pop-up asks to fetch Jupyter's news
     options += ["--no-browser"] * no_browser + ["--allow-root"] * allow_root
     LabApp.launch_instance(options)  # type: ignore[no-untyped-call]
 

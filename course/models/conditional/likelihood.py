@@ -15,13 +15,13 @@ Complexes = NDArray[np.complex128]
 
 
 def choice_probabilities(eta: ArrayLike, strata: ArrayLike | Strata) -> Floats:
-    """Each option's chance of being the one chosen: its share of exp(eta) in its stratum.
+    """Each option's chance of being chosen: its share of exp(eta) in its stratum.
 
     >>> choice_probabilities([0, 0, np.log(2), 5, 5], strata=[1, 1, 1, 2, 2])
     array([0.25, 0.25, 0.5 , 0.5 , 0.5 ])
     """
     eta, strata = checked_options(eta, strata)
-    weight = np.exp(eta - strata.largest(eta))  # the shift cancels, and exp cannot overflow
+    weight = np.exp(eta - strata.largest(eta))  # the shift cancels, and stops overflow
     return np.asarray(weight / strata.total(weight))
 
 

@@ -30,7 +30,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("votes", Votes)
     app.connect("doctree-resolved", fill_in_votes)
     app.add_transform(ArrangeCells)
-    app.add_js_file("present-slides.js")  # ahead of present.js, which uses it
     app.connect("builder-inited", provide_kernel)
     app.connect("builder-inited", provide_assets)
     app.connect("source-read", depend_on_library)
