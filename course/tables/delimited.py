@@ -166,7 +166,7 @@ def _parse(
             sep=separator,
             header=None,
             names=range(width),
-            skipinitialspace=True,
+            skipinitialspace=b" " in data,  # it slows pandas by half
             skip_blank_lines=False,
             decimal=mark,
             keep_default_na=False,
