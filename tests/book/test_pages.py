@@ -154,6 +154,13 @@ def test_computed_values_read_as_prose(site, name):
     assert [value for value in values if re.search(r"\\|np\.|\bnan\b|array\(", value)] == []
 
 
+def test_a_number_keeps_its_unit_on_the_same_line(site):
+    page = parsed(site / "book/lemmings/temperature.html")
+    prose = " ".join(paragraph.get_text() for paragraph in page.select("article section > p"))
+    assert re.search(r"\d\N{NO-BREAK SPACE}°C", prose)
+    assert not re.search(r"\d °C", prose)
+
+
 def test_every_internal_link_leads_somewhere(site):
     pages = {path.resolve(): parsed(path) for path in (site / f"{name}.html" for name in PAGES)}
     broken = []

@@ -13,6 +13,7 @@ import course
 from course.teaching import questions
 from course.teaching.sphinx.cells import ArrangeCells, run_hidden_cells
 from course.teaching.sphinx.diagram import StageDiagram
+from course.teaching.sphinx.units import BindUnits
 from course.teaching.sphinx.votes import Votes, fill_in_votes
 from course.widgets.engine import explorer
 
@@ -30,6 +31,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("votes", Votes)
     app.connect("doctree-resolved", fill_in_votes)
     app.add_transform(ArrangeCells)
+    app.add_transform(BindUnits)
     app.connect("builder-inited", provide_kernel)
     app.connect("builder-inited", provide_assets)
     app.connect("source-read", depend_on_library)
