@@ -87,8 +87,9 @@ def test_dates_in_any_layout_count_days(ponds, layout, kind):
         assert_allclose(fit.predict({"day": new}, type="link"), expected)
 
 
-def test_a_date_may_carry_a_time_or_be_counted_from_another(ponds):
-    dated = ponds.assign(day="2024-03-" + ponds.code + " 10:30:00")
+@pytest.mark.parametrize("march", ["2024-03-", "2024/03/"])
+def test_a_date_may_carry_a_time_or_be_counted_from_another(ponds, march):
+    dated = ponds.assign(day=march + ponds.code + " 10:30:00")
     fit = glm("y ~ I(as.Date(day) - as.Date('2024-02-29'))", dated)
     assert_allclose(fit.coef, glm("y ~ month", ponds).coef)
 

@@ -17,7 +17,7 @@ FEW_LEVELS = 10  # text with more distinct numbers than this is a measurement, n
 NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
 MEASURE = re.compile(r"[-+]?\d+([.,]\d+ ?| )[^\W\d]+|[-+]?[\d.,]+ ?(°\w?|[mck]?[mg])")
 TIME_OF_DAY = r"[ T]\d\d?:\d\d.*"
-DATE = re.compile(rf"(\d{{4}}-\d\d-\d\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)({TIME_OF_DAY})?")
+DATE = re.compile(rf"(\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)({TIME_OF_DAY})?")
 NUMBER_CLASS = re.compile(r"\d+(\+| ?[-–] ?\d+| or more)")
 PUNCTUATION_ORDER = " _-–,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 

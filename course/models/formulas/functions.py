@@ -107,6 +107,8 @@ def as_date(call: Call, x: Value, format: Value = "%Y-%m-%d") -> Floats:
         width = date_width(layout)  # as a number, 01032024 has lost its first 0
         x = replace(digits, levels=tuple(number.zfill(width) for number in digits.levels))
     texts = pd.Series(x.levels, dtype=str)
+    if layout == "%Y-%m-%d" and texts.str.match(r"\d{4}/").all():  # as in R
+        layout = "%Y/%m/%d"
     if "%H" not in layout:
         texts = texts.str.replace(TIME_OF_DAY, "", regex=True)
     dates = pd.to_datetime(texts, format=layout, errors="coerce")
