@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy.special import logsumexp
 from scipy.stats import chi2, norm
 
-from course import clogit, datasets, lr_test
+from course import clogit, clogit_as_poisson, datasets, lr_test
 from course.models.conditional.laplace import Laplace
 from course.models.conditional.random_terms import RandomTerms
 from course.models.conditional.sets import MatchedSets
@@ -183,3 +183,21 @@ def test_a_model_with_only_a_random_slope_has_its_mean_at_zero():
 def test_a_held_sd_is_checked(fit, sd):
     with pytest.raises(ValueError, match="'x'"):
         fit.at_sd(sd)
+
+
+@pytest.mark.parametrize(
+    ("seed", "fitter", "term", "other"), [(47, clogit, "z", "x"), (60, clogit_as_poisson, "x", "z")]
+)
+def test_a_profile_follows_the_higher_of_two_peaks_in_the_sd(seed, fitter, term, other):
+    rng = np.random.default_rng(seed)
+    count = rng.integers(3, 7)
+    animal = np.repeat(range(count), 4 * rng.choice([2, 4, 8, 40], count))
+    x, z = rng.normal(size=(2, len(animal)))
+    appeal = x * rng.normal(1, 1, count)[animal] + 0.5 * z + rng.gumbel(size=len(x))
+    chosen = appeal == appeal.reshape(-1, 4).max(axis=1).repeat(4)
+    table = {"y": chosen, "x": x, "z": z, "a": animal, "s": np.arange(len(x)) // 4}
+    fit = fitter("y ~ x + z + (0 + x | a)", table, strata="s")
+    for limit in fit.confint().loc[term]:
+        formula = f"y ~ {other} + offset(held) + (0 + x | a)"
+        refit = fitter(formula, table | {"held": limit * table[term]}, strata="s")
+        assert 2 * (fit.loglik - refit.loglik) == pytest.approx(3.841459, abs=1e-5)

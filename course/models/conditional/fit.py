@@ -32,7 +32,7 @@ class ConditionalFit(Fit):
         self.sets, self._model = sets, model
         self._theta, hessian = peak  # the coefficients, and then any further parameters
         n = len(sets.design.names)
-        profiled = profiled or Profiled(model, self._theta, n)
+        profiled = profiled or Profiled(model, [self._theta], n)
         covariance = np.asarray(np.linalg.inv(-hessian)[:n, :n], float)
         loglik = profiled.hill.loglik(self._theta)
         super().__init__(
@@ -49,7 +49,7 @@ class ConditionalFit(Fit):
     def null_loglik(self) -> float:
         """The log-likelihood with every slope at 0: choosing at random, but for any offset."""
         start = self._theta[: len(self._model.columns)]
-        return Profiled(self._model, start, len(self._peak)).loglik(np.zeros(len(self._peak)))
+        return Profiled(self._model, [start], len(self._peak)).loglik(np.zeros(len(self._peak)))
 
     @property
     def fitted(self) -> "pd.Series[float]":

@@ -145,11 +145,14 @@ def _is_level_top(gradient: Floats, hessian: Floats) -> bool:
 class Profiled:
     """A log-likelihood of the coefficients alone, with the parameters after them at their best.
 
-    Those up to `stop` start each climb from `start`, and any beyond it are held there.
+    Those up to `stop` climb from each of `starts`, in case they have several peaks. Any beyond
+    it are held.
     """
 
-    def __init__(self, hill: Hill, start: Floats, n_coef: int, stop: int | None = None) -> None:
-        self.hill, self.start, self.others = hill, start, slice(n_coef, stop)
+    def __init__(
+        self, hill: Hill, starts: list[Floats], n_coef: int, stop: int | None = None
+    ) -> None:
+        self.hill, self.starts, self.others = hill, starts, slice(n_coef, stop)
         self._last: Floats | None = None
 
     def loglik(self, coef: Floats) -> float:
@@ -163,6 +166,7 @@ class Profiled:
 
     def _best(self, coef: Floats) -> Floats:
         if self._last is None or not np.array_equal(coef, self._last[: len(coef)]):
-            theta = np.concatenate([coef, self.start[len(coef) :]])
-            self._last = climb(self.hill, theta, self.others).coef
+            thetas = (np.append(coef, start[len(coef) :]) for start in self.starts)
+            tops = (climb(self.hill, theta, self.others) for theta in thetas)
+            self._last = max(tops, key=lambda top: top.loglik).coef
         return self._last

@@ -55,9 +55,10 @@ class RandomSlopesFit(ConditionalFit):
         theta, hessian = peak
         self._held = len(hessian) < len(theta)
         coef, self._sd = laplace.split(theta)
-        # An SD of 0 is always level ground, so a profile's climbs must start away from it.
-        start = theta if self._held else np.append(coef, np.maximum(self._sd, 0.1))
-        profiled = Profiled(laplace, start, len(sets.design.names), len(hessian))
+        # An SD of 0 is always level ground, and may be a second peak, so a profile tries both.
+        sds = [self._sd] if self._held else [np.maximum(self._sd, 1), 0 * self._sd]
+        starts = [np.append(coef, sd) for sd in sds]
+        profiled = Profiled(laplace, starts, len(sets.design.names), len(hessian))
         super().__init__(sets, laplace.pooled, peak, profiled)
         self._peaks = laplace.peaks(theta)
         self.n_parameters = len(hessian)
