@@ -104,8 +104,9 @@ def test_notes_and_totals_are_left_out_in_plain_sight(read, footer):
 
 def test_a_total_is_known_by_its_sums_whatever_it_is_called(read):
     nests = "nest,eggs,rain,wood\n" + "".join(f"N{i},{4 + i % 2},{i},oak\n" for i in range(8))
-    with pytest.warns(UserWarning, match="row 10 .'All nests"):
-        assert len(read(nests + "All nests,36,3.5,\n")) == 8
+    for label in ("All nests", "Overall", ""):
+        with pytest.warns(UserWarning, match="totals: row 10"):
+            assert len(read(nests + f"{label},36,3.5,\n")) == 8
     assert len(read(nests + "Colony,36,9,oak\n")) == 9
 
 

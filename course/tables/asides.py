@@ -10,7 +10,9 @@ from course.tables import cells, numbers
 from course.tables.rows import columns_of, quote, rows_of
 
 FOOTER_ROWS = 30
-TOTAL = re.compile(r"\b(grand |sub)?(totals?|sum|summe|gesamt|mean|average)\b:?", re.IGNORECASE)
+TOTAL = re.compile(
+    r"\b(grand |sub)?(totals?|sum|summe|gesamt|overall|mean|average)\b:?", re.IGNORECASE
+)
 STATISTIC = re.compile(r"(sd|se|stdev|median|min|max|n|count):?", re.IGNORECASE)
 NOTE = re.compile(r"[#*†]|.*:|(notes?|source|end)\b", re.IGNORECASE)
 
@@ -59,9 +61,10 @@ def _is_summary(
     if not numeric:
         return set_apart and bool(TOTAL.fullmatch(label))
     if not (TOTAL.search(label) or STATISTIC.fullmatch(label)):
-        if any(map(cells.is_word, row)):  # such as "All nests"
-            return _towers_over(above, row, numeric) and _adds_up(above, row, numeric, means=True)
-        return (not row[0] or set_apart) and _adds_up(above, row, numeric)
+        if _towers_over(above, row, numeric):  # as under a label such as "All nests"
+            return _adds_up(above, row, numeric, means=True)
+        unlabelled = not row[0] or set_apart
+        return unlabelled and not any(map(cells.is_word, row)) and _adds_up(above, row, numeric)
     if (above[column] == label).any():
         return False
     if column in numeric or _adds_up(above, row, numeric):
@@ -94,9 +97,9 @@ def _adds_up(above: pd.DataFrame, row: list[str], numeric: list[int], means: boo
 
 
 def _towers_over(above: pd.DataFrame, row: list[str], numeric: list[int]) -> bool:
-    """Whether some number in a row is far too large to be one more value of its column."""
-    figures = {j: _floats(pd.Series([row[j]])).sum() for j in numeric}
-    return any(figure > 5 * _floats(above[j]).abs().max() for j, figure in figures.items())
+    """Whether one number is far too large to be one more value of its column, or two are large."""
+    sizes = [(_floats(pd.Series([row[j]])).sum(), _floats(above[j]).abs().max()) for j in numeric]
+    return sum((figure > 2 * top) + 1 * (figure > 5 * top) for figure, top in sizes) >= 2
 
 
 def _floats(column: pd.Series) -> pd.Series:
