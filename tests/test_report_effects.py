@@ -185,6 +185,15 @@ def test_a_curve_over_dates_is_told_and_drawn_in_dates():
         assert "Jun" in [label.get_text() for label in ax.get_xticklabels()]
 
 
+def test_log_rss_is_drawn_in_the_order_of_the_dates():
+    table = dated()
+    fit = rsf("y ~ as.Date(day, '%d/%m/%Y')", table)
+    ax = plots.log_rss(fit, table[::8], table[:1], ax=Figure().add_subplot())
+    days, heights = ax.lines[-1].get_data()
+    assert np.diff(days).tolist() == [1] * 29
+    assert np.diff(heights) == pytest.approx(fit.coef.iloc[1])
+
+
 def test_the_number_of_available_points_is_not_called_selection():
     females = survey().assign(sex="f", goat=lambda table: np.arange(len(table)) % 4)
     males = females.assign(sex="m", goat=females.goat + 4)

@@ -61,6 +61,8 @@ def studies(folder):
     yield Study(plain, "z ~ x", trials="n", offset="share", cluster="step")
     yield Study(plain, "share ~ x", weights="n")
     yield Study(plain, "y ~ as.Date(day, '%d%m%Y')")
+    yield Study(plain, "y ~ I(as.Date(z, origin = '2024-01-01') / 365)")
+    yield Study(plain, "y ~ ifelse(z > 8, NA, z)")
     yield Study(folder / "numbered.csv", "y ~ z + soil")
     yield Study(plain, "cbind(z, n - z) ~ 0 + soil", weights="year")
     yield Study(plain, "y ~ x + soil", weights="n", cluster="step", used_available=True)

@@ -9,13 +9,13 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 
 from course.checks import Floats, Integers
-from course.models.doubts import refuse_missing_codes
+from course.models.clusters import Sandwich
+from course.models.doubts import possible_codes, refuse_codes
 from course.models.fit import Fit, check_choice
 from course.models.formulas.design import Design
 from course.models.logistic import Logistic, fit_logistic
 from course.models.response import Response, read_response
 from course.stages import binomial_kernel, log_choose
-from course.wording import listed
 
 FEW_CLUSTERS = 30
 
@@ -64,11 +64,9 @@ class BinomialFit(Fit):
         if cluster := keywords.get("cluster"):
             self._clusters = design.groups([cluster])
             self._n_clusters = len(np.unique(self._clusters[counted]))
-            scores = likelihood.slope_and_curvature(likelihood.eta(peak))[0]
-            totals = np.array([np.bincount(self._clusters, x * scores) for x in likelihood.x.T])
-            pulls = covariance @ totals  # how far each cluster pulls each working coefficient
-            _check_clusters(design, cluster, basis.to_user, pulls, covariance)
-            covariance = pulls @ pulls.T * self._n_clusters / (self._n_clusters - 1)
+            sandwich = Sandwich(likelihood, peak, covariance, self._clusters)
+            sandwich.check(cluster, design.names, basis.to_user)
+            covariance = sandwich.covariance * self._n_clusters / (self._n_clusters - 1)
         super().__init__(
             design,
             basis,
@@ -156,6 +154,8 @@ class BinomialFit(Fit):
     @property
     def notes(self) -> list[str]:
         notes = [self._response.note, *super().notes]
+        if trials := self.keywords.get("trials"):
+            notes += possible_codes(trials, self.design.column(trials))
         if idle := len(self.design.rows) - self.nobs:
             notes.append(f"Rows with no trials or no weight, which count for nothing: {idle:,}.")
         if self._clusters is not None:
@@ -258,21 +258,8 @@ def fit_binomial(
     if not design.names:
         raise ValueError(f"{design.formula.text} has nothing to estimate. Add a term, or 1.")
     response = read_response(design, keywords.get("trials"), keywords.get("weights"))
-    refuse_missing_codes(design)
+    refuse_codes(design)
     return kind(design, response, keywords)
-
-
-def _check_clusters(
-    design: Design, cluster: str, to_user: Floats, pulls: Floats, covariance: Floats
-) -> None:
-    """Refuse a standard error of zero, which comes of having no second cluster to disagree."""
-    robust = np.sum((to_user @ pulls) ** 2, axis=1)
-    if (lone := robust < 1e-9 * np.sum(to_user @ covariance * to_user, axis=1)).any():
-        raise ValueError(
-            f"With cluster={cluster!r}, nothing is replicated across clusters to give a standard "
-            f"error for {listed(np.array(design.names)[lone])}. Several clusters are needed for "
-            f"each level of a predictor, and {cluster} should not also be a term."
-        )
 
 
 def _loglik(response: Response, likelihood: Logistic, peak: Floats) -> float:

@@ -11,25 +11,32 @@ from course.models.formulas.design import Design
 from course.models.formulas.syntax import name_node
 
 # What field sheets, data loggers and rasters write for "missing". Past 1e30, anything is a code.
-LOW_CODES = (-99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -32767, -32768)
+LOW_CODES = [-99, -99.9, -99.99, -888, -997, -998, -999, -999.9, -999.99, -8888, -9998, -9999]
+LOW_CODES += [-9999.9, -99999, -32767, -32768, -2147483647, -2147483648]
 HIGH_CODES = (255, 999, 999.9, 9999, 99999, 32767, 65535)
 BLANK_LEVEL = re.compile(r"n\.?a\.?|n/a|N/?A|nan|NaN|null|NULL|[-–.?]+|-9{2,}")
 
 
-def refuse_missing_codes(design: Design) -> None:
-    """Stop at a value such as -999, which would wreck a slope, unless I() vouches for it."""
+def refuse_codes(design: Design) -> None:
+    """Stop at numbers that are no measurements, such as -999, unless I() vouches for them."""
     for name in _columns(design):
-        x = design.column(name)
-        if isinstance(x, Groups) or x.min() > max(LOW_CODES):
+        if isinstance(x := design.column(name), Groups):
             continue
-        if codes := _stray(x, np.isin(x, LOW_CODES) | (x < -1e30)):
-            vouched = f"I({name_node(name).text})"
-            if vouched not in design.formula.text:
-                raise ValueError(
-                    f"{name} is {codes[0]:g} in {design.row_name(x == codes[0])}, which looks "
-                    "like a code for missing. Empty those cells, or replace the code with np.nan. "
-                    f"If it is a real value, write {vouched} in the formula."
-                )
+        lowest, problem = x.min(), ""
+        if lowest > 19_000_000 and not design.levels_made(name) and _are_dates(x):
+            problem = (
+                f"holds numbers such as {lowest:.0f}, which look like dates. For a trend over the "
+                f"days, write as.Date({name}, '%Y%m%d'). If they are measurements"
+            )
+        elif not lowest > max(LOW_CODES) and (
+            codes := _stray(x, np.isin(x, LOW_CODES) | (x < -1e30))
+        ):
+            problem = (
+                f"is {codes[0]:g} in {design.row_name(x == codes[0])}, which looks like a code for "
+                "missing. Empty those cells, or replace the code with np.nan. If it is a real value"
+            )
+        if problem and (vouched := f"I({name_node(name).text})") not in design.formula.text:
+            raise ValueError(f"{name} {problem}, write {vouched} in the formula.")
 
 
 def doubts(design: Design) -> Iterator[str]:
@@ -74,3 +81,8 @@ def _stray(x: Floats, coded: Flags) -> list[float]:
         for code in np.unique(x[coded]).tolist()
         if code < 0 <= rest.min() or np.abs(rest - code).min() > np.ptp(rest)
     ]
+
+
+def _are_dates(x: Floats) -> bool:
+    month, day = x // 100 % 100, x % 100
+    return bool(np.all((x < 21e6) & (x % 1 == 0) & np.isin(month, range(1, 13)) & (day <= 31)))

@@ -33,7 +33,8 @@ def fitted_curve(fit: Fit, column: str | None = None, *, ax: Axes | None = None)
     along = x.cat.categories if grouped else fit.design.spaced(column, 200)
     if not grouped and fit.design.levels_made(column):  # a gap may be a group never fitted
         along = np.unique(np.quantile(x, np.linspace(0, 1, 400), method="nearest"))
-    band = fit.predict_interval(pd.DataFrame({column: along, **held}), type="response")
+    new = {name: fit.design.as_new(name, value) for name, value in {column: along, **held}.items()}
+    band = fit.predict_interval(pd.DataFrame(new), type="response")
 
     ax = look.axes(ax)
     if grouped:
@@ -102,7 +103,9 @@ def _values(fit: Fit, name: str) -> pd.Series:
         return pd.Series(levels.remove_unused_categories())
     distinct = np.unique(values)
     few = len(distinct) <= max(fit.design.levels_made(name), 1) or np.isin(distinct, (0, 1)).all()
-    return pd.Series(values, dtype="category" if few else float)
+    return pd.Series(
+        values, dtype="category" if few and name not in fit.design.variables.days else float
+    )
 
 
 def _typical(values: pd.Series) -> str | float:

@@ -43,7 +43,10 @@ def log_rss(fit: Fit, x1: Any, x2: Any, *, level: float = 0.95, ax: Axes | None 
     ax = look.axes(ax)
     ax.axhline(0, color=look.MUTED, linewidth=0.8)
     x = places[along]
-    if grouped := is_category(fit, x):
+    if dated := along in fit.design.variables.days:
+        x = pd.Series(fit.design.days_in(places, along), x.index)
+        look.date_ticks(ax)
+    if grouped := not dated and is_category(fit, x):
         codes, levels = x.factorize()
         x = pd.Series(codes, x.index)
         look.name_ticks(ax, list(map(label, levels)))

@@ -234,7 +234,8 @@ def measurements(
     table = fits[0].design.data
     for name in columns:
         values = column(table, name)
-        if values.dtype.kind not in "iuf" or any(is_category(fit, values) for fit in fits):
+        other = any(is_category(fit, values) or name in fit.design.variables.days for fit in fits)
+        if values.dtype.kind not in "iuf" or other:
             raise ValueError(
                 f"This explorer slides along measurements, and {name} is not one. Leave it out of "
                 "the formula, or draw its effect with plots.log_rss."

@@ -56,7 +56,7 @@ def test_a_code_for_missing_is_refused_in_matched_sets():
 
 def test_a_real_value_that_looks_like_a_code_is_fitted(ponds):
     ponds.loc[4, "depth"] = -999
-    shifted = glm("y ~ depth", ponds.assign(depth=ponds.depth + 1))
+    shifted = glm("y ~ depth", ponds.assign(depth=ponds.depth + 0.5))
     assert_allclose(glm("y ~ I(depth)", ponds).coef.iloc[1], shifted.coef.iloc[1])
     longitudes = ponds.assign(east=-np.arange(120.0))  # -99 is one among many
     assert glm("y ~ east", longitudes).nobs == 120
@@ -75,7 +75,15 @@ def test_what_may_be_a_code_for_missing_is_pointed_out(ponds, column, code, word
 
 @pytest.mark.parametrize(
     ("layout", "kind"),
-    [("%d/%m/%Y", str), ("%Y%m%d", int), ("%d%m%Y", int), ("%y%m%d", int), ("%d %b %Y", str)],
+    [
+        ("%F", str),
+        ("%m/%d/%Y %I:%M %p", str),
+        ("%d/%m/%Y", str),
+        ("%Y%m%d", int),
+        ("%d%m%Y", int),
+        ("%y%m%d", int),
+        ("%d %b %Y", str),
+    ],
 )
 def test_dates_in_any_layout_count_days(ponds, layout, kind):
     days = pd.Timestamp("2024-03-01") + pd.to_timedelta(ponds.depth.round(), "D")
@@ -94,6 +102,30 @@ def test_a_date_may_carry_a_time_or_be_counted_from_another(ponds, march):
     assert_allclose(fit.coef, glm("y ~ month", ponds).coef)
 
 
+def test_stored_dates_and_excels_day_numbers_predict_at_a_written_date(ponds):
+    serial = 45351 + ponds.month  # 1 to 3 March 2024
+    dated = ponds.assign(serial=serial, day=pd.to_datetime(serial, unit="D", origin="1899-12-30"))
+    expected = glm("y ~ month", ponds).predict({"month": 9}, type="link")
+    for term in ["day", "as.Date(day)", "as.Date(serial, origin = '1899-12-30')"]:
+        new = dict.fromkeys(["day", "serial"], "2024-03-09")
+        assert_allclose(glm(f"y ~ {term}", dated).predict(new, type="link"), expected)
+
+
+def test_a_formula_may_mark_values_as_missing(ponds):
+    ponds.loc[4, "depth"] = -999
+    fit = glm("y ~ ifelse(depth == -999, NA, depth)", ponds)
+    assert_allclose(fit.coef, glm("y ~ depth", ponds.drop(index=4)).coef)
+
+
+@pytest.mark.parametrize("terms", ["depth + factor(site)", "depth * I(site == 0)", "depth + rare"])
+def test_a_level_seen_in_one_cluster_gets_no_clustered_error(ponds, terms):
+    ponds["site"] = ponds.index % 6
+    ponds["rare"] = np.where((ponds.site == 2) & (ponds.index < 60), "a", "b")  # the reference
+    with pytest.raises(ValueError, match="nothing is replicated"):
+        glm(f"y ~ {terms}", ponds, cluster="site")
+    assert glm("y ~ depth * I(site < 2)", ponds, cluster="site").se.min() > 0
+
+
 def test_trials_in_the_place_of_failures_are_pointed_out(ponds):
     nests = ponds.assign(eggs=ponds.month + 1, hatched=ponds.month + ponds.y)
     assert "cbind(hatched, eggs - hatched)" in glm("cbind(hatched, eggs) ~ depth", nests).notes[0]
@@ -104,8 +136,16 @@ def test_trials_in_the_place_of_failures_are_pointed_out(ponds):
     ("call", "message"),
     [
         (lambda t: glm("y ~ as.Date(x)", t.assign(x=20240300 + t.month)), "give its layout"),
-        (lambda t: glm("y ~ as.Date(x, '%d.%m')", t.assign(x=t.month + 0.04)), "not dates"),
+        (lambda t: glm("y ~ as.Date(x, '%d.%m')", t.assign(x=t.month + 0.04)), "needs a year"),
         (lambda t: glm("y ~ x", t.assign(x=t.code + "/03/2024")), "dates as text"),
+        (lambda t: glm("y ~ x", t.assign(x=t.code + "-Mar-24")), "dates as text"),
+        (lambda t: glm("y ~ x", t.assign(x=20240300 + t.month)), "look like dates"),
+        (lambda t: glm("y ~ as.Date(x)", t.assign(x=45350 + t.month)), "Excel"),
+        (lambda t: glm("y ~ as.Date(x, '%d-%b')", t.assign(x=t.code + "-Mar")), "needs a year"),
+        (lambda t: glm("y ~ as.Date(code, '%d/%M/%Y')", t), "%M is minutes"),
+        (lambda t: glm("y ~ as.Date(code, '%Q')", t), "%Q is not known"),
+        (lambda t: glm("y ~ I(depth > '2024-03-01')", t), "Write as.Date"),
+        (lambda t: glm("y ~ depth", t.assign(g=t.y.where(t.y > 0)), cluster="g"), "dropped"),
         (lambda t: glm("y ~ Depth (m)", t.assign(**{"Depth (m)": 1})), r"write `Depth \(m\)`"),
         (lambda t: glm("x ~ depth", t.assign(x=np.where(t.y, "x", ""))), "fill in any"),
         (lambda t: glm("month ~ depth", t.assign(n=5), weights="n"), "trials='n'"),

@@ -9,7 +9,7 @@ from course.checks import Floats, Integers
 from course.models.basis import COLLINEAR, Basis, whiten
 from course.models.conditional.model import Model, Peak
 from course.models.conditional.strata import Strata
-from course.models.doubts import refuse_missing_codes
+from course.models.doubts import refuse_codes
 from course.models.formulas.columns import Groups
 from course.models.formulas.design import Design
 from course.models.response import CHOSEN, binary_response, event_value
@@ -35,7 +35,7 @@ class MatchedSets:
             )
         self.y, note = _outcomes(design)
         design.notes.insert(0, note)
-        refuse_missing_codes(design)
+        refuse_codes(design)
         self.strata = Strata(design.groups(self.names))
         self.cases = self.strata.sums(self.y)
         self.used, informative = self._informative()

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from course.checks import Floats
-from course.models.formulas.columns import Groups, as_groups, as_numbers, label, logical
+from course.models.formulas.columns import DATE, Groups, as_groups, as_numbers, label, logical
 
 MAX_RANGE = 1_000
 
@@ -31,6 +31,8 @@ class Call:
         return ValueError(f"In {self.text}, {problem}.")
 
     def numbers(self, value: Value) -> Floats:
+        if isinstance(value, str) and DATE.fullmatch(value):
+            raise self.error(f"{value!r} is only text. Write as.Date({value!r})")
         if isinstance(value, str | tuple):
             raise self.error("text or a list stands where a number or a column is needed")
         if (numbers := as_numbers(value)).ndim > 1:

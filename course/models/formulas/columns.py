@@ -17,7 +17,8 @@ FEW_LEVELS = 10  # text with more distinct numbers than this is a measurement, n
 NUMBER = re.compile(r"\s*[-+−]?(\d[\d.,]*|[.,]\d+)([eE][-+]?\d+)?\s*%?\s*")
 MEASURE = re.compile(r"[-+]?\d+([.,]\d+ ?| )[^\W\d]+|[-+]?[\d.,]+ ?(°\w?|[mck]?[mg])")
 TIME_OF_DAY = r"[ T]\d\d?:\d\d.*"
-DATE = re.compile(rf"(\d{{4}}[-/]\d\d[-/]\d\d|\d\d?[-/.]\d\d?[-/.](19|20)?\d\d)({TIME_OF_DAY})?")
+DAY_FIRST = r"\d\d?([-/.]\d\d?[-/.]|[- ][A-Z][a-z]{2,8}[- ])(19|20)?\d\d"  # or month first
+DATE = re.compile(rf"(\d{{4}}[-/]\d\d[-/]\d\d|{DAY_FIRST})({TIME_OF_DAY})?")
 NUMBER_CLASS = re.compile(r"\d+(\+| ?[-–] ?\d+| or more)")
 PUNCTUATION_ORDER = " _-–,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
 
@@ -119,6 +120,11 @@ def read_column(table: pd.DataFrame, name: str) -> Floats | Groups:
         return logical(name, values) if series.dtype.kind == "b" else values
     codes, uniques = series.factorize()
     return _merge(name, codes, [label(value) for value in uniques], sort=True)
+
+
+def holds_dates(table: pd.DataFrame, name: str) -> bool:
+    """Whether a column is stored as dates, and not as text or numbers."""
+    return pd.api.types.infer_dtype(column(table, name)).startswith("date")
 
 
 def _merge(name: str, codes: Integers, labels: list[str], sort: bool) -> Groups:

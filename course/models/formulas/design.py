@@ -19,6 +19,7 @@ from course.models.formulas.columns import (
     check_not_numbers,
     column,
     group_codes,
+    holds_dates,
     row_name,
 )
 from course.models.formulas.formula import MAX_COLUMNS, Formula, parse_formula, term_label
@@ -126,8 +127,18 @@ class Design:
         return as_numbers(self.column(name))
 
     def is_date(self, name: str) -> bool:
-        stored = pd.api.types.infer_dtype(self.table[name])
-        return name in self.variables.days or stored.startswith("date")
+        return name in self.variables.days or holds_dates(self.table, name)
+
+    def as_new(self, name: str, values: Any) -> Any:
+        """Values like those that `column` gives, in the form that new rows take."""
+        return pd.to_datetime(values, unit="D") if name in self.variables.days else values
+
+    def days_in(self, table: pd.DataFrame, name: str) -> Floats:
+        """The days in other rows of a column that as.Date() reads."""
+        variables = Variables(table, self.variables)
+        for node in [*self.formula.variables, *self.offsets]:
+            variables(node)
+        return variables.days[name]
 
     def spaced(self, name: str, count: int) -> Floats:
         """Values spread evenly over a column's range: whole days, if as.Date() reads it."""
@@ -284,6 +295,8 @@ def _gaps(variables: Variables, node: Node, values: Floats | Groups) -> tuple[Fl
         return unusable, unusable
     sources = [variables.column(name) for name in variables.columns_in(node)]
     empty = np.any([s.codes < 0 if isinstance(s, Groups) else np.isnan(s) for s in sources], axis=0)
+    if "NA" in node.names() and variables.is_constant("NA"):  # as in ifelse(x < 0, NA, x)
+        empty = unusable
     return unusable & empty, unusable & ~empty
 
 

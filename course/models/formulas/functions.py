@@ -15,7 +15,8 @@ from scipy import special
 
 from course.checks import Floats
 from course.models.formulas.calls import FALSE, MAX_RANGE, ONE, TRUE, ZERO, Call, Value, is_flag
-from course.models.formulas.columns import TIME_OF_DAY, Groups, in_dictionary_order, logical
+from course.models.formulas.columns import Groups, in_dictionary_order, logical
+from course.models.formulas.dates import as_date
 from course.models.formulas.factors import as_character, cut, factor, interaction, ordered, relevel
 from course.wording import quoted
 
@@ -87,43 +88,6 @@ def is_na(call: Call, x: Value) -> Groups:
 
 def log(call: Call, x: Value, base: Value | None = None) -> Floats:
     return np.asarray(np.log(call.numbers(x)) / (1 if base is None else np.log(call.number(base))))
-
-
-def as_date(call: Call, x: Value, format: Value = "%Y-%m-%d") -> Floats:
-    """Days since 1970, from dates written as text or as digits such as 20240315."""
-    layout = call.label(format)
-    if isinstance(x, str):
-        x = Groups(call.text, np.array(0), (x,), "text")
-    if not isinstance(x, Groups):
-        size = np.nanmax(np.abs(call.numbers(x)), initial=0)
-        if 0 < size <= 366:
-            raise call.error(
-                "the values are small numbers, not dates. Use a day of the year as it is, and "
-                "write a date with its year, as in 2024-03-15"
-            )
-        if size < 100_000:  # a column that was stored as dates is in days already
-            return np.floor(call.numbers(x))
-        digits = call.groups(x)
-        width = date_width(layout)  # as a number, 01032024 has lost its first 0
-        x = replace(digits, levels=tuple(number.zfill(width) for number in digits.levels))
-    texts = pd.Series(x.levels, dtype=str)
-    if layout == "%Y-%m-%d" and texts.str.match(r"\d{4}/").all():  # as in R
-        layout = "%Y/%m/%d"
-    if "%H" not in layout:
-        texts = texts.str.replace(TIME_OF_DAY, "", regex=True)
-    dates = pd.to_datetime(texts, format=layout, errors="coerce")
-    if unread := [text for text, date in zip(x.levels, dates, strict=True) if pd.isna(date)]:
-        raise call.error(
-            f"{unread[0]!r} is not a date like {layout}. Correct it, or give its layout, such as "
-            "format = '%d/%m/%Y' for 15/03/2024 or '%Y%m%d' for 20240315"
-        )
-    return np.asarray(x.spread((dates - pd.Timestamp(0)).dt.days.tolist()))
-
-
-def date_width(layout: str) -> int:
-    """How many digits a date has in a layout such as "%Y%m%d", or 0 if it has other marks too."""
-    example = pd.Timestamp(2000, 12, 31).strftime(layout)
-    return len(example) if example.isdigit() else 0
 
 
 def combine(call: Call, *items: Value) -> Value:

@@ -15,15 +15,18 @@ from course.models.formulas.columns import (
     Groups,
     as_groups,
     check_spelling,
+    holds_dates,
     logical,
     read_column,
 )
+from course.models.formulas.dates import as_date
 from course.models.formulas.functions import FUNCTIONS, seq
 from course.models.formulas.syntax import Node, name_node
 from course.wording import listed, quoted, squashed, suggestion
 
 CONSTANTS: dict[str, Value] = {"TRUE": TRUE, "FALSE": FALSE, "T": TRUE, "F": FALSE}
 CONSTANTS |= {"True": TRUE, "False": FALSE, "pi": np.array(np.pi), "Inf": np.array(np.inf)}
+CONSTANTS["NA"] = np.array(np.nan)
 ARITHMETIC: dict[str, Callable[..., Any]] = {
     "+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power,
     "%%": np.mod, "%/%": np.floor_divide,
@@ -74,8 +77,10 @@ class Variables:
     def column(self, name: str) -> Floats | Groups:
         if name not in self.columns:
             values = read_column(self.table, name)
-            if self.fitted and name in self.fitted.columns and name not in self.fitted.days:
-                values = _as_before(name, values, self.fitted.columns[name])
+            if (fitted := self.fitted) and name in fitted.columns and name not in fitted.days:
+                if isinstance(values, Groups) and holds_dates(fitted.table, name):
+                    values = as_date(Call(name, {}), values)
+                values = _as_before(name, values, fitted.columns[name])
             self.columns[name] = values
         return self.columns[name]
 
@@ -122,10 +127,13 @@ class Variables:
                 name.replace("_", ".").rstrip(".") for name in _signature(function).parameters
             ][1:]
             raise call.error(f"the arguments should be {listed(accepted)}") from None
-        result = function(call, *args, **keywords)
-        if node.value == "as.Date" and node.args[0].kind == "name":
-            self.days[node.args[0].value] = call.numbers(result)
-        return result
+        if node.value != "as.Date" or node.args[0].kind != "name":
+            return function(call, *args, **keywords)
+        name = node.args[0].value
+        stored = holds_dates(self.table, name)
+        days = self.column(name) if stored else function(call, *args, **keywords)
+        self.days[name] = np.floor(call.numbers(days))
+        return self.days[name]
 
     def instead_of(self, call: Node) -> str:
         for name in self.table.columns:

@@ -138,7 +138,7 @@ class Predictors:
             return x, self.matrix(predictor, predictor.distinct, place)
         x = np.union1d(x[:: len(x) // 50 + 1], self.design.spaced(name, MOST_VALUES))
         table = self._table(predictor, [0] * len(x), place)
-        table[name] = x
+        table[name] = self.design.as_new(name, x)
         return x, np.column_stack(self.design.new_rows(table))
 
     def _table(

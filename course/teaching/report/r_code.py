@@ -10,7 +10,7 @@ from course.models.conditional.fit import ConditionalFit
 from course.models.fit import Fit
 from course.models.formulas.calls import is_flag
 from course.models.formulas.columns import NUMBER, Groups, read_column
-from course.models.formulas.functions import date_width
+from course.models.formulas.dates import date_width
 from course.models.formulas.syntax import UNSPACED, Node, name_node, parse
 from course.tables import R_SUFFIXES
 from course.teaching.report.study import Study
@@ -208,12 +208,9 @@ def _right(fit: Fit) -> str:
 def _in_r(node: Node, fit: Fit) -> str:
     """A piece of a formula, with what R needs added where it is stricter than we are."""
     if node.kind == "name":
-        constant = fit.design.variables.is_constant(node.value)
-        return (
-            node.value.upper()
-            if constant and node.value in ("True", "False")
-            else _name(node.value)
-        )
+        if not fit.design.variables.is_constant(node.value):
+            return _name(node.value)
+        return node.value.upper() if node.value in ("True", "False") else node.value
     if node.kind in ("number", "string"):
         return node.text if node.kind == "number" else _string(node.value)
     args = [_in_r(arg, fit) for arg in node.args]
@@ -234,7 +231,8 @@ def _in_r(node: Node, fit: Fit) -> str:
     if gaps and node.value == "poly" and "raw" not in node.keywords:
         known = ", ".join([f"na.omit({args[0]})", *args[1:]])
         args.append(f'coefs = attr(poly({known}), "coefs")')
-    return f"{node.value}({', '.join(args)})"
+    call = f"{node.value}({', '.join(args)})"
+    return f"as.numeric({call})" if node.value == "as.Date" else call  # R does few sums on dates
 
 
 def _name(column: str) -> str:
