@@ -69,6 +69,7 @@ def whiten(
     """A basis, and the matrix in it. Collinear columns raise an error that names them.
 
     Columns are centred only if the first is the intercept. `weights` say how much each row counts.
+    The matrix may be overwritten.
     """
     n_rows, width = matrix.shape
     if (counted := n_rows if weights is None else np.count_nonzero(weights)) < width:
@@ -80,7 +81,7 @@ def whiten(
         means = matrix.sum(axis=0) / n_rows if weights is None else weights @ matrix / weights.sum()
         centre = means if names[0] == INTERCEPT else np.zeros(width)
         centre[0] = 0
-        working = np.subtract(matrix, centre, order="F")
+        working = np.subtract(matrix, centre, out=matrix if weights is None else None, order="F")
         if weights is not None:
             working *= np.sqrt(weights / weights.mean())[:, None]
         products = sum(cross_products(working[rows]) for rows in row_blocks(working)) / n_rows

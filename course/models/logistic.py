@@ -154,7 +154,9 @@ def fit_logistic(
     counted = successes + failures > 0
     if not counted.any():
         raise ValueError("Every row has no trials or no weight, so there is nothing to fit.")
-    basis, x = whiten(design.matrix, design.names, None if counted.all() else counted.astype(float))
+    basis, x = whiten(
+        design.fresh_matrix(), design.names, None if counted.all() else counted.astype(float)
+    )
     likelihood = Logistic(x, successes, failures, design.offset)
     summit = likelihood.climb(likelihood.warm_start(likelihood.flat_start(design.has_intercept)))
     if summit.is_peak:
@@ -166,7 +168,7 @@ def fit_logistic(
         for _ in range(RESCALINGS):
             coef = basis.to_user @ summit.coef
             curvature = likelihood.slope_and_curvature(likelihood.eta(summit.coef))[1]
-            basis, x = whiten(design.matrix, design.names, curvature)
+            basis, x = whiten(design.fresh_matrix(), design.names, curvature)
             likelihood = Logistic(x, successes, failures, design.offset)
             if (summit := likelihood.climb(basis.to_working(coef))).is_peak:
                 return basis, likelihood, summit

@@ -89,7 +89,14 @@ class Design:
             self.terms += [term_label(term)] * len(names)
         self._width = len(self.names)
         self._columns: Flags | slice = slice(None)
-        self.matrix = self._matrix(self.values, len(self.rows))
+
+    @functools.cached_property
+    def matrix(self) -> Floats:
+        """Made when first needed, since a large fit is quicker if it keeps only its own copy."""
+        return self.fresh_matrix()
+
+    def fresh_matrix(self) -> Floats:
+        return self._matrix(self.values, len(self.rows))
 
     @functools.cached_property
     def data(self) -> pd.DataFrame:
