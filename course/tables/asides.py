@@ -98,8 +98,14 @@ def _adds_up(above: pd.DataFrame, row: list[str], numeric: list[int], means: boo
 
 def _towers_over(above: pd.DataFrame, row: list[str], numeric: list[int]) -> bool:
     """Whether one number is far too large to be one more value of its column, or two are large."""
-    sizes = [(_floats(pd.Series([row[j]])).sum(), _floats(above[j]).abs().max()) for j in numeric]
-    return sum((figure > 2 * top) + 1 * (figure > 5 * top) for figure, top in sizes) >= 2
+    signs = 0
+    for j in numeric:
+        figure = _floats(pd.Series([row[j]])).sum()
+        if figure <= 2 * _floats(above[j].tail(FOOTER_ROWS)).abs().max():
+            continue  # an ordinary value, so a long column need not be read
+        top = _floats(above[j]).abs().max()
+        signs += 2 if figure > 5 * top else int(figure > 2 * top)
+    return signs >= 2
 
 
 def _floats(column: pd.Series) -> pd.Series:
