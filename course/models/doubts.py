@@ -22,19 +22,7 @@ def refuse_codes(design: Design) -> None:
     for name in _columns(design):
         if isinstance(x := design.column(name), Groups):
             continue
-        lowest, problem = x.min(), ""
-        if lowest > 19_000_000 and not design.levels_made(name) and _are_dates(x):
-            problem = (
-                f"holds numbers such as {lowest:.0f}, which look like dates. For a trend over the "
-                f"days, write as.Date({name}, '%Y%m%d'). If they are measurements"
-            )
-        elif not lowest > max(LOW_CODES) and (
-            codes := _stray(x, np.isin(x, LOW_CODES) | (x < -1e30))
-        ):
-            problem = (
-                f"is {codes[0]:g} in {design.row_name(x == codes[0])}, which looks like a code for "
-                "missing. Empty those cells, or replace the code with np.nan. If it is a real value"
-            )
+        problem = _written_as_dates(design, name, x) or _coded_as_missing(design, x)
         if problem and (vouched := f"I({name_node(name).text})") not in design.formula.text:
             raise ValueError(f"{name} {problem}, write {vouched} in the formula.")
 
@@ -83,6 +71,25 @@ def _stray(x: Floats, coded: Flags) -> list[float]:
     ]
 
 
-def _are_dates(x: Floats) -> bool:
+def _coded_as_missing(design: Design, x: Floats) -> str | None:
+    if x.min() > max(LOW_CODES):  # far quicker than looking for each code
+        return None
+    if not (codes := _stray(x, np.isin(x, LOW_CODES) | (x < -1e30))):
+        return None
+    return (
+        f"is {codes[0]:g} in {design.row_name(x == codes[0])}, which looks like a code for "
+        "missing. Empty those cells, or replace the code with np.nan. If it is a real value"
+    )
+
+
+def _written_as_dates(design: Design, name: str, x: Floats) -> str | None:
+    if not x[0] > 19e6 or design.levels_made(name):  # one row clears most columns
+        return None
     month, day = x // 100 % 100, x % 100
-    return bool(np.all((x < 21e6) & (x % 1 == 0) & np.isin(month, range(1, 13)) & (day <= 31)))
+    possible = (x > 19e6) & (x < 21e6) & (x % 1 == 0) & np.isin(month, range(1, 13)) & (day <= 31)
+    if not possible.all():
+        return None
+    return (
+        f"holds numbers such as {x.min():.0f}, which look like dates. For a trend over the days, "
+        f"write as.Date({name}, '%Y%m%d'). If they are measurements"
+    )

@@ -182,8 +182,7 @@ def fit_logistic(
 def _refuse_separation(design: Design, likelihood: Logistic) -> None:
     name = design.formula.response.text
     if not (likelihood.successes.any() and likelihood.failures.any()):
-        dropped = "".join(f" {note}" for note in design.notes if "dropped" in note)
-        raise same_outcome(name, "a success" if likelihood.successes.any() else "0", dropped)
+        raise same_outcome(name, "a success" if likelihood.successes.any() else "0", design.dropped)
     centre = np.median(design.matrix, axis=0) * design.has_intercept
     centre[0] = 0
     if terms := separating_terms(likelihood.contrasts(design.matrix - centre), design.terms):

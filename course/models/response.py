@@ -85,8 +85,8 @@ def binary_response(design: Design) -> tuple[Floats, str]:
             f"slips, or name the event, as in {name} == {levels[-1]!r} ~ ..."
         )
     if len(levels) == 1:
-        blanks = " A blank counts as missing, so fill in any that mean absent."
-        raise same_outcome(name, repr(levels[0]), blanks * (len(design.rows) < len(design.table)))
+        blanks = "A blank counts as missing, so fill in any that mean absent."
+        raise same_outcome(name, repr(levels[0]), blanks if design.dropped else "")
     numbers = [level.strip() for level in levels if NUMBER.fullmatch(level)]
     if y.kind == "text" and numbers not in ([], ["0", "1"], ["0.0", "1.0"]):
         raise ValueError(
@@ -114,7 +114,7 @@ def looks_backwards(first: str, second: str) -> bool:
 def same_outcome(name: str, value: str, hint: str = "") -> ValueError:
     return ValueError(
         f"{name} is {value} in every row being fitted. With only one outcome there is complete "
-        f"separation and no finite estimate: the data must hold both outcomes.{hint}"
+        f"separation and no finite estimate: the data must hold both outcomes. {hint}".strip()
     )
 
 

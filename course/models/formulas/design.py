@@ -68,6 +68,7 @@ class Design:
         self.has_intercept = self.formula.intercept and not conditional
         self.variables = Variables(self.table)
         self.notes: list[str] = []
+        self.dropped = ""  # the note on incomplete rows, if there are any
 
         nodes = [self.formula.response, *self.formula.variables, *self.offsets]
         values = {node: self.variables(node) for node in nodes}
@@ -212,10 +213,11 @@ class Design:
         if not len(rows):
             reason = f"values are missing in {counts}" if counts else "the table is empty"
             raise ValueError(f"There is no complete row to fit: {reason}. Check the table.")
-        self.notes.append(
+        self.dropped = (
             f"{len(self.table) - len(rows):,} of {len(self.table):,} rows dropped for missing "
             f"values in {counts}."
         )
+        self.notes.append(self.dropped)
         return rows
 
     def _predictor(self, node: Node, values: Floats | Groups) -> Floats | Groups:

@@ -10,6 +10,7 @@ from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 
 from course.teaching.book import Book
+from course.wording import true_minus
 
 BLOCKS = MarkdownIt().use(colon_fence_plugin).use(myst_block_plugin).disable("inline")
 EVAL = re.compile(r"\{eval\}(`+)(.+?)\1", re.DOTALL)
@@ -29,8 +30,6 @@ def expressions(text: str) -> list[str]:
 
 def fill(text: str, values: Iterator[str]) -> str:
     """Put the next value in place of each `{eval}`, as text that cannot be taken for markup."""
-    from course.wording import true_minus
-
     return EVAL.sub(lambda _: MARKUP.sub(r"\\\g<0>", true_minus(next(values))), text)
 
 

@@ -225,7 +225,7 @@ def _estimate(fit: Fit, ratios: list[Ratio]) -> str:
     """Fill in the ratios and their limits, and name the method."""
     contrasts = np.reshape([ratio.contrast for ratio in ratios], (-1, len(fit.coef) + 1))
     matrix, offset = contrasts[:, :-1], contrasts[:, -1]
-    slow = fit.design.matrix.size * len(ratios) > PROFILE_WORK
+    slow = len(fit.design.rows) * len(fit.coef) * len(ratios) > PROFILE_WORK
     estimate = fit.linear_combination(matrix)[0]
     limits = fit.linear_combination_limits(matrix, method="wald" if slow else None)
     with np.errstate(over="ignore"):
